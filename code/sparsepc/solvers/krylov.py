@@ -1,5 +1,7 @@
 """A head start for the power method: the best mixture of all earlier iterates."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.linalg import norm
 
@@ -7,6 +9,7 @@ from .linalg import EPS, Array, eigenpairs, orthonormal
 
 BLOCKS_PER_CYCLE = 25
 MAX_CYCLES = 40
+GRAM_ROWS_PER_COMPONENT = 50
 
 
 def krylov_starts(X: Array, k: int, tol: float, rng: np.random.Generator) -> Array:
@@ -16,11 +19,10 @@ def krylov_starts(X: Array, k: int, tol: float, rng: np.random.Generator) -> Arr
     finds every copy of a tied singular value, which one vector cannot.
     """
     n, p = X.shape
-    tall = X if n >= p else X.T
-    size = tall.shape[1]
+    size, multiply = min(n, p), _gram_product(X, k)
     block = orthonormal(rng.standard_normal((size, min(k, size)))).T
     for _ in range(MAX_CYCLES):
-        block, done = _cycle(tall, block, tol, rng)
+        block, done = _cycle(multiply, block, tol, rng)
         if done:
             break
     if n < p:
@@ -28,15 +30,28 @@ def krylov_starts(X: Array, k: int, tol: float, rng: np.random.Generator) -> Arr
     return orthonormal(block.T).T
 
 
+def _gram_product(X: Array, k: int) -> Callable[[Array], Array]:
+    """Return the map that multiplies rows by the smaller of X'X and XX'."""
+    n, p = X.shape
+    if n <= min(GRAM_ROWS_PER_COMPONENT * k, p / 4):
+        gram = X @ X.T  # so small that it costs less than the passes it saves
+        return lambda block: block @ gram
+    tall = X if n >= p else X.T
+    slabs = np.array_split(tall, max(1, min(len(tall) // 64, X.size // 131_072)))
+    # Each slab is used twice while it is still in cache.
+    return lambda block: np.sum([(block @ slab.T) @ slab for slab in slabs], axis=0)
+
+
 def _cycle(
-    X: Array, block: Array, tol: float, rng: np.random.Generator
+    multiply: Callable[[Array], Array],
+    block: Array,
+    tol: float,
+    rng: np.random.Generator,
 ) -> tuple[Array, bool]:
     k, p = block.shape
     basis, images = block[:0], block[:0]
-    slabs = np.array_split(X, max(1, min(len(X) // 64, X.size // 131_072)))
     for _ in range(BLOCKS_PER_CYCLE):
-        # Each slab of X is used twice while it is still in cache.
-        image = np.sum([(block @ slab.T) @ slab for slab in slabs], axis=0)
+        image = multiply(block)
         basis, images = np.vstack([basis, block]), np.vstack([images, image])
         values, mixtures = eigenpairs(basis @ images.T, k)
         values, mixtures = values[::-1], mixtures.T[::-1]
