@@ -7,8 +7,8 @@ from numpy.testing import assert_allclose
 
 from sparsepc import ConvergenceWarning, FantopePCA, SparsePowerPCA, fantope_admm
 from sparsepc.solvers.fantope.certificate import SLACK, confirmed_sum, quick_bound
-from sparsepc.solvers.fantope.projection import project_fantope
-from sparsepc.solvers.fantope.ritz import krylov_pairs
+from sparsepc.solvers.fantope.projection import cut_down, project_fantope
+from sparsepc.solvers.fantope.ritz import krylov_pairs, ritz_pairs
 from sparsepc.studies.audit import KINDS, independent_gap, random_problem
 from sparsepc.studies.meta.multitask import multitask_fit
 from sparsepc.studies.single.spiked import planted, spiked
@@ -179,20 +179,24 @@ def test_a_penalty_below_round_off_is_pca(rng):
 
 
 @pytest.mark.parametrize("error", [0, 1e-4, 1e-2, 1])
-def test_a_confirmed_sum_is_never_too_small(rng, error):
+@pytest.mark.parametrize("slack", [1e-3, 100])
+@pytest.mark.parametrize("noise", [0.1, 1])  # only a small rest passes on its norm
+def test_a_confirmed_sum_is_never_too_small(rng, error, slack, noise):
     for k in rng.integers(1, 5, size=25):
         V = np.linalg.qr(rng.normal(size=(40, 40)))[0]
-        spectrum = np.sort(np.append(rng.normal(size=36), rng.choice([4, 6, 9], 4)))
+        spectrum = np.sort(
+            np.append(noise * rng.normal(size=36), rng.choice([4, 6, 9], 4))
+        )
         A, truth = (V * spectrum) @ V.T, spectrum[-k:].sum()
         guess = V[:, -8:] + error * rng.normal(size=(40, 8))
-        bound = confirmed_sum(A, *krylov_pairs(A, guess, 8, depth=0), k)
+        bound = confirmed_sum(A, *krylov_pairs(A, guess, 8, depth=0), k, slack)
         assert bound >= truth - 1e-12
-        assert error > 1e-4 or bound < truth + 1e-3
+        assert error > 1e-4 or bound < truth + slack
 
 
 def test_a_missed_eigenvector_confirms_nothing():
     A, guess = np.diag([0.0, 1, 5, 5.001]), np.eye(4, 3)
-    assert confirmed_sum(A, *krylov_pairs(A, guess, 3, depth=0), 1) == np.inf
+    assert confirmed_sum(A, *krylov_pairs(A, guess, 3, depth=0), 1, 100) == np.inf
 
 
 @pytest.mark.parametrize("error", [0, 1e-3, 1])
@@ -201,7 +205,7 @@ def test_a_quick_bound_is_true_and_tight_whatever_the_guess(rng, error, missed):
     V = np.linalg.qr(rng.normal(size=(90, 90)))[0]
     S = (V * np.append(rng.normal(size=87), [7, 8, 9])) @ V.T
     guess = V[:, 84 - missed : 90 - missed] + error * rng.normal(size=(90, 6))
-    bound = quick_bound(S, np.zeros_like(S), 2, guess, target=1e-2)
+    bound = quick_bound(S, 2, *ritz_pairs(S, guess, 6), target=1e-2)
     assert -1e-12 <= bound - 17 <= SLACK * 1e-2
 
 
@@ -257,3 +261,46 @@ def test_modifying_a_covariance_alone_is_noticed(rng):
     S[i, j] = S[j, i] = 0
     with pytest.raises(ValueError, match="modified"):
         _ = fit.dual
+
+
+def towering_problem(rng, p, k):
+    X = rng.normal(size=(3 * p, p))
+    X[:, : k + 2] += 20 * rng.normal(size=(3 * p, k)) @ rng.normal(size=(k, k + 2))
+    return X.T @ X / len(X)
+
+
+@pytest.mark.parametrize(("p", "k"), [(8, 1), (12, 3), (60, 2), (300, 2)])
+@pytest.mark.parametrize("rho", [0.05, 0.5, 5])
+@pytest.mark.parametrize("tol", [1e-3, 1e-7])
+def test_the_head_start_keeps_the_certificate(rng, p, k, rho, tol):
+    S = towering_problem(rng, p, k)
+    fit = fantope_admm(S, k, rho, tol=tol)
+    assert fit.converged
+    assert independent_gap(S, fit) <= fit.gap + 1e-10
+
+
+def test_dual_descent_alone_reaches_the_optimum_of_cvxpy(rng, monkeypatch):
+    S, H = towering_problem(rng, 12, 2), cp.Variable((12, 12), symmetric=True)
+    gain = cp.trace(S @ H) - 0.1 * cp.sum(cp.abs(H))
+    best = cp.Problem(cp.Maximize(gain), in_fantope(H, 2)).solve(cp.CLARABEL)
+    monkeypatch.delattr("sparsepc.solvers.fantope.block.admm_steps")
+    assert fantope_admm(S, 2, 0.1, tol=1e-4).objective == pytest.approx(best, abs=1e-4)
+
+
+def test_the_head_start_counts_against_max_iter(rng):
+    S = towering_problem(rng, 60, 2)
+    with pytest.warns(ConvergenceWarning, match="after 2 iterations"):
+        fit = fantope_admm(S, 2, 0.05, max_iter=2)
+    assert independent_gap(S, fit) <= fit.gap + 1e-10
+
+
+@pytest.mark.parametrize("spectrum", [[1, 1], [1, 0.6, 0.4], [1, 1 - 1e-6, 1e-6]])
+@pytest.mark.parametrize("spill", [0, 1e-4, 10])
+def test_a_cut_stays_in_the_fantope_and_near_its_block(rng, spectrum, spill):
+    V = rng.normal(size=(9, len(spectrum)))
+    V[6:] *= spill
+    V = np.linalg.qr(V)[0]
+    H = (V * spectrum) @ V.T
+    block = cut_down(H, np.arange(6), 2)
+    assert_allclose(project_fantope(block, 2), block, atol=1e-12)
+    assert np.linalg.norm(block - H[:6, :6]) <= 2 * np.trace(H[6:, 6:]) + 1e-12

@@ -40,7 +40,7 @@ class MatrixCovariance:
 
     def upper_strips(self) -> Iterator[tuple[slice, Array]]:
         """Yield runs of rows of |S|, each from its zeroed diagonal rightwards."""
-        for rows in strips(len(self.S), 65_536):  # small enough to stay in cache
+        for rows in strips(len(self.S), 262_144):  # small enough to stay in cache
             yield rows, _off_diagonal(np.abs(self.S[rows, rows.start :]))
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -29,7 +29,20 @@ def eigenpairs(A: Array, count: int) -> tuple[Array, Array]:
 
 def eigenvalues(A: Array) -> Array:
     """Return all eigenvalues of symmetric A, ascending."""
-    return np.linalg.eigvalsh(A)
+    values: Array
+    values, _, failed = lapack.dsyevd(A.T, compute_v=False)
+    if failed:
+        raise np.linalg.LinAlgError("The eigendecomposition did not converge.")
+    return values
+
+
+def times(A: Array, V: Array) -> Array:
+    """Return AV for symmetric A and a few columns V, in the order BLAS prefers."""
+    return V.T.dot(A).T
+
+
+def absolute_sum(A: Array) -> float:
+    return float(blas.dasum(A.ravel("K")))
 
 
 def submatrix(A: Array, variables: Indices) -> Array:

@@ -3,16 +3,14 @@
 import numpy as np
 from scipy.linalg import lapack
 
-from ..linalg import Array, eigenvalues
-from .ritz import ritz_pairs
+from ..linalg import Array, absolute_sum, eigenvalues, times
 
 SLACK = 0.01  # the share of the target by which a bound may overstate
-SMALLEST_CONFIRMED = 70
 
 
 def objective(S: Array, H: Array, rho: float) -> float:
     """Return the value of a feasible H, which is a lower bound on the optimum."""
-    return float(np.vdot(S, H) - rho * np.abs(H).sum())
+    return float(np.vdot(S, H) - rho * absolute_sum(H))
 
 
 def dual_bound(S: Array, W: Array, k: int) -> float:
@@ -20,15 +18,17 @@ def dual_bound(S: Array, W: Array, k: int) -> float:
     return float(eigenvalues(S - W)[-k:].sum())
 
 
-def quick_bound(S: Array, W: Array, k: int, guess: Array, target: float) -> float:
-    """Return `dual_bound` or barely more, from a guess at the top eigenvectors."""
-    if len(S) >= SMALLEST_CONFIRMED and guess.shape[1] > k:
-        A = S - W
-        values, vectors = ritz_pairs(A, guess, guess.shape[1])
-        bound = confirmed_sum(A, values, vectors, k)
-        if bound - values[-k:].sum() <= SLACK * target:
-            return bound
-    return dual_bound(S, W, k)
+def quick_bound(
+    A: Array, k: int, values: Array, vectors: Array, target: float
+) -> float:
+    """Return the sum of A's top k eigenvalues or barely more, given Ritz pairs."""
+    bound = confirmed_sum(A, values, vectors, k, SLACK * target)
+    return bound if bound < np.inf else float(eigenvalues(A)[-k:].sum())
+
+
+def slackness(H: Array, W: Array, rho: float) -> float:
+    """Return the part of the gap that comes from W not matching the signs of H."""
+    return float(rho * absolute_sum(H) - np.vdot(W, H))
 
 
 def absorbing_dual(S: Array, rho: float) -> Array:
@@ -38,22 +38,39 @@ def absorbing_dual(S: Array, rho: float) -> Array:
     return W
 
 
-def confirmed_sum(A: Array, values: Array, vectors: Array, k: int) -> float:
+def confirmed_sum(
+    A: Array, values: Array, vectors: Array, k: int, slack: float
+) -> float:
     """Bound the sum of A's top k eigenvalues from above, or else return infinity.
 
-    The bound comes from more than k Ritz pairs, in ascending order, and a Cholesky
-    factorisation that proves they have missed nothing larger.
+    The bound comes from Ritz pairs, in ascending order, and a proof that they have
+    missed nothing larger. It is at most `slack` above the top k Ritz values' sum.
     """
+    R = times(A, vectors) - vectors * values
+    overlaps, total = R.T @ R, np.vdot(A, A)
+    enough, least_margin = values[-k:].sum() + slack, 1e-6 * total**0.5
+
+    def bound(level: float, cut: int) -> float:
+        margin = values[-k] - level
+        if margin <= least_margin:  # round-off could decide the test
+            return np.inf
+        lifted = np.diag(values[cut:]) + overlaps[cut:, cut:] / margin
+        return float(eigenvalues(lifted)[-k:].sum())
+
+    # The eigenvalues beyond the vectors have a known sum, and sum of squares.
+    count = max(len(A) - len(values), 1)
+    mean = (A.trace() - values.sum()) / count
+    squares = total * (1 + 1e-10) - values @ values - 2 * overlaps.trace()
+    if (answer := bound(mean + max(squares - count * mean**2, 0) ** 0.5, 0)) <= enough:
+        return answer
+    if len(values) == k:
+        return np.inf
     cut = int(np.diff(values[: len(values) - k + 1]).argmax()) + 1
     level = (values[cut - 1] + values[cut]) / 2
-    values, vectors = values[cut:], vectors[:, cut:]
-    margin = values[-k] - level
-    if margin <= 1e-6 * np.abs(values).max():  # round-off could decide the test
+    if (answer := bound(level, cut)) > enough:
         return np.inf
-    rest = (vectors * (2 * (values - level))) @ vectors.T
+    rest = (vectors[:, cut:] * (2 * (values[cut:] - level))) @ vectors[:, cut:].T
     rest -= A
     rest.flat[:: len(A) + 1] += level
-    if lapack.dpotrf(rest.T, lower=True, clean=False, overwrite_a=True)[1]:
-        return np.inf
-    R = A @ vectors - vectors * values
-    return float(eigenvalues(np.diag(values) + R.T @ R / margin)[-k:].sum())
+    failed = lapack.dpotrf(rest.T, lower=True, clean=False, overwrite_a=True)[1]
+    return np.inf if failed else answer

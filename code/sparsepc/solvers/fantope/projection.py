@@ -2,8 +2,16 @@
 
 import numpy as np
 
-from ..linalg import Array, eigenpairs, orthonormal
-from .ritz import ritz_pairs
+from ..linalg import (
+    Array,
+    Indices,
+    eigenpairs,
+    eigenvalues,
+    orthonormal,
+    submatrix,
+    times,
+)
+from .ritz import random_block, ritz_pairs
 
 SPARE_VECTORS = 3
 SMALLEST_TRACKED = 45
@@ -27,6 +35,20 @@ def project_fantope(A: Array, k: int) -> Array:
     values, vectors = eigenpairs(A, len(A))
     root = vectors * np.sqrt(cap_eigenvalues(values, k))
     return root @ root.T
+
+
+def cut_down(H: Array, rows: Indices, k: int) -> Array:
+    """Return a point of the smaller Fantope near these rows and columns of H."""
+    block = submatrix(H, rows)
+    block = (block + block.T) / 2
+    if len(rows) == len(H):
+        return block
+    if np.vdot(H, H) < k * (1 - 1e-13):
+        return project_fantope(block, k)
+    # H is a projector, so the block has rank k, and its range needs no eigensolve.
+    span = orthonormal(times(block, random_block(len(rows), k)))
+    span = orthonormal(times(block, span))
+    return span @ span.T
 
 
 def dominant(A: Array, values: Array, k: int) -> bool:
@@ -54,7 +76,7 @@ class TrackingProjector:
         p = len(A)
         if self.power_steps and not self.exact_next:
             self.power_steps -= 1
-            top = orthonormal(A @ self.vectors[:, -self.k :])
+            top = orthonormal(times(A, self.vectors[:, -self.k :]))
             self.vectors[:, -self.k :] = top
             return top @ top.T
         if p < SMALLEST_TRACKED or 3 * self.width > p:
@@ -71,3 +93,11 @@ class TrackingProjector:
         self.power_steps = POWER_STEPS * self.clear_gap
         top = vectors[:, -rank:]
         return (top * weights[-rank:]) @ top.T
+
+    def top_sum(self, A: Array) -> float:
+        """Understate the sum of A's top k eigenvalues, sparing a full eigensolve."""
+        if self.clear_gap:  # power steps leave the spare vectors behind
+            top = self.vectors[:, -self.k :]
+            return float(np.vdot(top, times(A, top)))
+        within = self.vectors.T @ times(A, self.vectors)
+        return float(eigenvalues(within)[-self.k :].sum())

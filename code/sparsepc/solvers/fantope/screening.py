@@ -23,8 +23,8 @@ def screen(covariance: Covariance, k: int, rho: float) -> Indices:
                 "Fantope solver's limit. Raise the penalty, keep fewer columns, or "
                 "use SparsePowerPCA, which has no such limit."
             )
-    isolated = np.flatnonzero(~keep)
-    # Rounding lets variances that differ only by round-off tie, in favour of the first.
-    heights = (variances[isolated] / (np.abs(variances).max() or 1)).round(14)
-    keep[isolated[np.argsort(-heights, kind="stable")[:k]]] = True
+    if len(isolated := np.flatnonzero(~keep)):
+        # Variances that differ only by round-off tie, in favour of the first.
+        heights = (variances[isolated] / (np.abs(variances).max() or 1)).round(14)
+        keep[isolated[np.argsort(-heights, kind="stable")[:k]]] = True
     return np.flatnonzero(keep)

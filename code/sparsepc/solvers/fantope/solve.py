@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 
 from ..checks import as_symmetric, check_count, check_number, warn_unconverged
 from ..covariance import Covariance, MatrixCovariance, strongest_links
-from ..linalg import EPS, Array, Indices, eigenpairs, fix_signs
+from ..linalg import EPS, Array, Indices, eigenpairs, fix_signs, submatrix
 from .admm import Iterate
 from .certificate import absorbing_dual, objective
-from .projection import project_fantope
+from .projection import cut_down
 from .screening import screen
 from .working_set import Progress, solve_growing
 
@@ -100,7 +100,7 @@ def fantope_admm(
     n_components : the dimension k of the subspace
     penalty : the weight of the L1 norm, in the units of S
     tol : stop at a gap of tol * penalty * k, or at round-off if that is larger
-    max_iter : the most ADMM steps
+    max_iter : the most steps, counting those of any head start
     warm_start : an earlier result with the same p and k
 
     Returns
@@ -148,7 +148,7 @@ def solve_fantope(
         n_components=k,
         penalty=rho,
         _covariance=covariance,
-        _inside=S[chosen][:, chosen],
+        _inside=submatrix(S, chosen),
         _kept=kept,
         _progress=progress,
     )
@@ -164,12 +164,8 @@ def _read_answer(
         rows = order[matrix.diagonal()[order] > floor]
         if len(rows) < k:
             continue
-        chosen = progress.active[rows]
-        block = state.H[rows][:, rows]
-        block = (block + block.T) / 2
-        if len(rows) < len(order):
-            block = project_fantope(block, k)
-        value = objective(S[chosen][:, chosen], block, rho)
+        chosen, block = progress.active[rows], cut_down(state.H, rows, k)
+        value = objective(submatrix(S, chosen), block, rho)
         if best is None or value > best[2]:
             best = chosen, block, value
         if value >= enough:

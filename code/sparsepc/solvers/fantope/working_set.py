@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..linalg import Array, Indices, eigenpairs, submatrix
-from .admm import Iterate, solve_block
+from .admm import Iterate
+from .block import solve_block
 from .certificate import SLACK, absorbing_dual, confirmed_sum, dual_bound, objective
 from .ritz import krylov_pairs, random_block
 
@@ -31,9 +32,13 @@ def solve_growing(
 ) -> Progress:
     """Return a state within `target` of its bound, unless the steps run out."""
     p, width, steps = len(S), k + SPARE_VECTORS, 0
-    W = absorbing_dual(S, rho) if warm is None else warm.W
     state, active = (None, np.arange(p)) if warm is None else (warm.state, warm.active)
-    if p > max(SMALLEST_WORTHWHILE, 12 * k) and rho * k > target:
+    worthwhile = p > max(SMALLEST_WORTHWHILE, 12 * k) and rho * k > target
+    if warm is None and not worthwhile:
+        state, bound, steps = solve_block(S, k, rho, target, max_iter, None)
+        return Progress(active, state, state.W, bound, steps)
+    W = absorbing_dual(S, rho) if warm is None else warm.W
+    if worthwhile:
         probes = krylov_pairs(S - W, random_block(p, width), width)[1]
         if warm is None:
             active = _heaviest((probes[:, -k:] ** 2).sum(axis=1), 0.97, 4 * k, p)
@@ -61,8 +66,8 @@ def solve_growing(
             outer, probes = krylov_pairs(residual, np.hstack([seeds, probes]), width)
             bound = float(outer[-k:].sum())
             if bound - lower <= target:  # Ritz values understate, so confirm
-                understated, bound = bound, confirmed_sum(residual, outer, probes, k)
-                if bound - understated > SLACK * target or bound - lower > target:
+                bound = confirmed_sum(residual, outer, probes, k, SLACK * target)
+                if bound - lower > target:
                     outer, probes = eigenpairs(residual, width)
                     bound = float(outer[-k:].sum())
                 if bound - lower <= target:
@@ -128,7 +133,9 @@ def _fit_outside_rows(
     top = vectors[:, -rank:]
     fitted = _box_fit(wanted, wanted.clip(-rho, rho), vectors * nearness**0.5, rho)
     fitted = _box_fit(wanted, fitted, top, rho)
-    W[np.ix_(rows, active)], W[np.ix_(active, rows)] = fitted, fitted.T
+    band = W[active]  # whole rows are far quicker to write than scattered entries
+    band[:, rows] = fitted.T
+    W[active], W[:, active] = band, band.T
     costs[rows] = (((wanted - fitted) @ top) ** 2).sum(axis=1) / level
     return costs
 

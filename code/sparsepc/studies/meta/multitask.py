@@ -6,8 +6,9 @@ import numpy as np
 from numpy.linalg import norm
 
 from ... import fantope_admm
-from ...solvers.fantope.admm import RELAXATION, balanced_step
+from ...solvers.fantope.admm import RELAXATION
 from ...solvers.fantope.projection import project_fantope
+from ...solvers.fantope.step_size import balanced_step
 from ...solvers.linalg import Array
 
 
