@@ -12,9 +12,11 @@ read_matrix <- function(index) {
   matrix(flat[-(1:2)], flat[1], flat[2])
 }
 
-fastest <- function(call, budget = 1) {
+window <- 0.3  # seconds of repeats behind each time
+
+fastest <- function(call) {
   times <- c()
-  while (length(times) < 20 && sum(times) < budget) {
+  while (sum(times) < window) {
     began <- Sys.time()
     result <- call()
     times <- c(times, as.numeric(Sys.time() - began, units = "secs"))
@@ -22,13 +24,15 @@ fastest <- function(call, budget = 1) {
   list(seconds = min(times), result = result)
 }
 
-# Fantope peers: settings are the rank, the penalty, the error to reach and a time cap.
-fps_rows <- function(S, best, k, rho, goal, cap) {
+# Each peer searches for its best setting or, given a setting, repeats that run.
+# Fantope peers: the arguments are the rank, the penalty, the error to reach and a time cap.
+fps_rows <- function(S, best, k, rho, goal, cap, setting = NULL) {
   attempt <- function(steps) {
     run <- fastest(function() fps::fps(S, k, lambda = rho, maxiter = steps, tolerance = 1e-14))
     error <- norm(run$result$projection[[1]] - best, "F")
     data.frame(setting = steps, seconds = run$seconds, error = error)
   }
+  if (!is.null(setting)) return(attempt(setting))
   low <- 0
   rows <- last <- attempt(4)
   while (last$error > goal && last$seconds < 0.8 * cap) {
@@ -45,7 +49,7 @@ fps_rows <- function(S, best, k, rho, goal, cap) {
   rows
 }
 
-gradfps_rows <- function(S, best, k, rho, goal, cap) {
+gradfps_rows <- function(S, best, k, rho, goal, cap, setting = NULL, steps = NULL) {
   setup <- fastest(function() {
     kept <- gradfps::active_set(S, k, rho)
     block <- S[kept, kept]
@@ -56,16 +60,21 @@ gradfps_rows <- function(S, best, k, rho, goal, cap) {
   outside <- max(sum(best^2) - sum(best[kept, kept]^2), 0)
   trace <- function(rate, steps) {
     times <- Inf
-    for (again in 1:5) {
+    spent <- 0
+    while (spent < window) {
       run <- gradfps::gradfps_prox_benchmark(
         setup$result$S, best[kept, kept], k, rho, setup$result$start, lr = rate, maxiter = steps,
         control = list(mu = 100 * top)  # the default diverges on data of large scale
       )
       times <- pmin(times, run$times)
-      if (sum(times) > 0.3) break
+      spent <- spent + sum(run$times)
     }
-    data.frame(setting = rate, seconds = setup$seconds + cumsum(times), error = sqrt(run$err_x^2 + outside))
+    data.frame(
+      setting = rate, steps = seq_along(times), seconds = setup$seconds + cumsum(times),
+      error = sqrt(run$err_x^2 + outside)
+    )
   }
+  if (!is.null(setting)) return(tail(trace(setting, steps), 1))
   # Race the step sizes: a rate drops out when it is beaten, or far behind the leader.
   rates <- 2^(-3:5) / top
   traces <- list()
@@ -80,7 +89,8 @@ gradfps_rows <- function(S, best, k, rho, goal, cap) {
     spent <- vapply(runs, function(run) max(run$seconds), 0)
     errors <- vapply(runs, function(run) min(run$error), 0)
     room <- if (min(spent) > 20) 2 else if (min(spent) > 3) 3 else 9
-    rates <- rates[errors > goal & spent < record & rank(errors, ties.method = "first") <= room]
+    allowed <- if (record < 5) min(cap, 1.7 * record) else record  # for the machine's noise
+    rates <- rates[errors > goal & spent < allowed & rank(errors, ties.method = "first") <= room]
     steps <- 2 * steps
   }
   do.call(rbind, traces)
@@ -93,10 +103,15 @@ refitted <- function(X, v, seconds, setting) {
   data.frame(setting = setting, seconds = seconds, variance = variance, size = length(kept))
 }
 
-pma_rows <- function(X, s) {
+pma_rows <- function(X, s, setting = NULL) {
   fit <- function(bound, v = NULL) {
     PMA::SPC(X, bound, trace = FALSE, v = v, center = FALSE, compute.pve = FALSE)
   }
+  timed <- function(bound) {
+    run <- fastest(function() fit(bound))
+    refitted(X, run$result$v, run$seconds, bound)
+  }
+  if (!is.null(setting)) return(timed(setting))
   start <- fit(sqrt(s))$v.init
   ends <- c(1, sqrt(s))
   for (step in 1:20) {  # finding the bound is not timed
@@ -105,12 +120,11 @@ pma_rows <- function(X, s) {
     if (size == s) break
     ends[1 + (size > s)] <- bound
   }
-  run <- fastest(function() fit(bound))
-  refitted(X, run$result$v, run$seconds, bound)
+  timed(bound)
 }
 
-nsprcomp_rows <- function(X, s) {
-  do.call(rbind, lapply(c(1, 5), function(restarts) {
+nsprcomp_rows <- function(X, s, setting = c(1, 5)) {
+  do.call(rbind, lapply(setting, function(restarts) {
     run <- fastest(function() {
       set.seed(1)
       nsprcomp::nsprcomp(X, ncomp = 1, k = s, center = FALSE, retx = FALSE, nrestart = restarts)

@@ -2,7 +2,7 @@
 
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.metadata import version
 
@@ -21,9 +21,10 @@ from sparsepc.solvers.linalg import Array
 from sparsepc.solvers.search import best_on
 from sparsepc.studies.single.rivals import at_size
 from sparsepc.studies.textbook import textbook_admm
-from timing import Row, fastest, r_rows
+from timing import Row, fastest, r_rows, rematch, timer
 
 TOLERANCE, TEXTBOOK_CAP = 1e-3, 10
+CONTENDERS, NOISE = 3, 1.7
 
 
 def fantope_race(name: str) -> list[Row]:
@@ -48,21 +49,33 @@ def fantope_race(name: str) -> list[Row]:
         list(_textbook_runs(S, rho, best, goal)),
         list(_scs_runs(S, rho, best, goal)) if len(S) <= 200 else [],
     ):
-        rows += _frontier(attempts, goal)
+        rows += _frontier(attempts, goal, timer(partial(solve, tol=TOLERANCE)))
     return rows
 
 
-def _frontier(runs: list[Row], goal: float) -> list[Row]:
+def _frontier(runs: list[Row], goal: float, ours: Callable[[], float]) -> list[Row]:
     """Keep a thinned record of the least error by each time, and the deciding run."""
     if not runs:
         return []
     table = pd.DataFrame(runs).sort_values("seconds")
     reached = table[table.error <= goal]
     result = (reached.iloc[0] if len(reached) else table.iloc[-1]).to_dict()
+    if len(reached) and "again" in table:
+        result = rematch(ours, _contenders(reached))
     front = table[table.error <= table.error.cummin()]
     front = front.groupby(np.round(4 * np.log2(front.seconds))).tail(1)
     trace = front.assign(role="trace").to_dict("records")
     return [{**result, "role": "result", "reached": bool(len(reached))}, *trace]
+
+
+def _contenders(reached: pd.DataFrame) -> list[Row]:
+    """Return the runs that could be a peer's quickest, given the noise in a time."""
+    if reached.method.iloc[0] == "fps":  # its one setting is the number of steps
+        return list(reached.nsmallest(1, "setting").to_dict("records"))
+    close = reached[reached.seconds <= NOISE * reached.seconds.min()]
+    if "steps" in close:
+        close = close.drop_duplicates("setting")
+    return list(close.head(CONTENDERS).to_dict("records"))
 
 
 def _textbook_runs(S: Array, rho: float, best: Array, goal: float) -> Iterator[Row]:
@@ -124,18 +137,18 @@ def sparse_race(name: str) -> list[Row]:
 
     longest = float(norm(X, axis=0).max())
     alpha = at_size(dictionary, longest, longest / 16, s)
-    seconds, ours = fastest(partial(sparse_power_method, X, n_nonzero=s))
+    solve = partial(sparse_power_method, X, n_nonzero=s)
+    seconds, ours = fastest(solve)
     rows = [
         row("sparsepc", seconds, ours.components[0]),
         row("textbook", *fastest(textbook)),
         row("scikit-learn", *fastest(partial(dictionary, alpha)))
         | {"version": version("scikit-learn")},
-        *r_rows("PMA", [X], s),
     ]
-    for run in r_rows("nsprcomp", [X], s):
-        rows.append(
-            run | ({"method": "nsprcomp, one start"} if run["setting"] == 1 else {})
-        )
+    for run in [*r_rows("PMA", [X], s), *r_rows("nsprcomp", [X], s)]:
+        single = (run["method"], run["setting"]) == ("nsprcomp", 1)
+        label = {"method": "nsprcomp, one start"} if single else {}
+        rows.append(rematch(timer(solve), [run]) | label)
     return [{**run, "role": "result", "reached": True} for run in rows]
 
 
@@ -163,14 +176,15 @@ def dense_race(name: str) -> list[Row]:
     runs = []
     for solver in ("arpack", "propack"):
         for tol in 10.0 ** -np.arange(0.5, 5, 0.5):
+            peer = partial(svds, X, RANK, tol=tol, solver=solver, rng=0)
             try:
-                seconds, (_, _, V) = fastest(
-                    partial(svds, X, RANK, tol=tol, solver=solver, rng=0), 0.5
-                )
+                seconds, (_, _, V) = fastest(peer, 0.5)
             except np.linalg.LinAlgError:  # PROPACK gives up without an eigengap
                 continue
             about = {"method": "svds", "version": version("scipy"), "setting": solver}
-            runs.append({**about, "seconds": seconds, "error": error(V)})
+            runs.append(
+                about | {"seconds": seconds, "error": error(V), "again": timer(peer)}
+            )
     start = np.random.default_rng(0).standard_normal(X.shape[1])
     seconds, fit = fastest(partial(solve, start=start, tol=TOLERANCE))
     textbook = {
@@ -181,6 +195,6 @@ def dense_race(name: str) -> list[Row]:
     }
     return [
         *rows,
-        _frontier(runs, rows[0]["error"])[0],
+        _frontier(runs, rows[0]["error"], timer(partial(solve, tol=TOLERANCE)))[0],
         textbook | {"error": error(fit.components)},
     ]

@@ -19,6 +19,7 @@ RACES = {
     **dict.fromkeys(problems.DENSE, dense_race),
     "scaling": scaling_race,
 }
+SHOWN = ["result", "scaling"]
 
 
 def hardware() -> str:
@@ -61,10 +62,12 @@ def main() -> None:
     )
     for name in names:
         with threadpool_limits(1):
-            rows = pd.DataFrame(RACES[name](name))
-        results = rows[rows.role.isin(["result", "scaling"])]
+            measured = RACES[name](name)
         # Each row carries our time from its own run, so no ratio mixes two runs.
-        rows["ours"] = results.seconds.iloc[0]
+        ours = next(row["seconds"] for row in measured if row["role"] in SHOWN)
+        rows = pd.DataFrame([{"ours": ours} | row for row in measured])
+        rows = rows.drop(columns=["again", "steps"], errors="ignore")
+        results = rows[rows.role.isin(SHOWN)]
         rows = rows.assign(problem=name, hardware=hardware(), code=speed.code_hash())
         table = merge(table, rows)
         store.save(speed.PATH, table, {})
