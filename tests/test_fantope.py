@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from sparsepc import ConvergenceWarning, FantopePCA, SparsePowerPCA, fantope_admm
+from sparsepc.solvers.covariance import MatrixCovariance, RowCovariance
 from sparsepc.solvers.fantope.certificate import SLACK, confirmed_sum, quick_bound
 from sparsepc.solvers.fantope.projection import cut_down, project_fantope
 from sparsepc.solvers.fantope.ritz import krylov_pairs, ritz_pairs
@@ -304,3 +305,15 @@ def test_a_cut_stays_in_the_fantope_and_near_its_block(rng, spectrum, spill):
     block = cut_down(H, np.arange(6), 2)
     assert_allclose(project_fantope(block, 2), block, atol=1e-12)
     assert np.linalg.norm(block - H[:6, :6]) <= 2 * np.trace(H[6:, 6:]) + 1e-12
+
+
+@pytest.mark.parametrize("p", [1, 2, 9, 2100])  # the last is read in two strips
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_screening_finds_exactly_the_linked_variables(rng, p, order):
+    Z = rng.normal(size=(30, p))
+    S = np.array(Z.T @ Z, order=order)
+    links = np.abs(S - np.diag(S.diagonal())).max(axis=0)
+    for rho in 1.0001 * np.quantile(links, [0, 0.5, 0.95, 1]):
+        for covariance in (MatrixCovariance(S), RowCovariance(Z)):
+            found = set().union(*covariance.linked(rho))
+            assert found == set(np.flatnonzero(links > rho))

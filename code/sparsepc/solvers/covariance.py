@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
+from scipy.linalg import blas
 
 from .linalg import Array, Indices
 
@@ -40,8 +41,23 @@ class MatrixCovariance:
 
     def upper_strips(self) -> Iterator[tuple[slice, Array]]:
         """Yield runs of rows of |S|, each from its zeroed diagonal rightwards."""
-        for rows in strips(len(self.S), 262_144):  # small enough to stay in cache
+        for rows in strips(len(self.S), 65_536):  # small enough to stay in cache
             yield rows, _off_diagonal(np.abs(self.S[rows, rows.start :]))
+
+    def linked(self, rho: float) -> Iterator[Indices]:
+        """Yield, in batches, the variables with some |S_ij| > rho off the diagonal."""
+        S, p = self.S.T if self.S.flags.f_contiguous else self.S, len(self.S)
+        for rows in strips(p):
+            # BLAS finds each row's peak right of the diagonal without a copy.
+            flat, lengths = S[rows].ravel(), range(p - 1 - rows.start, 0, -1)
+            starts = np.arange(rows.start + 1, len(flat), p + 1)
+            peaks = map(partial(blas.idamax, flat), lengths, starts.tolist())
+            sizes = np.abs(flat[starts + np.fromiter(peaks, int)])
+            if len(hits := rows.start + (sizes > rho).nonzero()[0]):
+                band = S.take(hits, axis=0)
+                partners = np.abs(band, out=band).max(axis=0) > rho
+                partners[hits] = True
+                yield partners.nonzero()[0]
 
 
 @dataclass(frozen=True)
@@ -69,6 +85,13 @@ class RowCovariance:
         for rows in strips(self.Z.shape[1]):
             strip = self.Z[:, rows].T @ self.Z[:, rows.start :]
             yield rows, _off_diagonal(np.abs(strip, out=strip))
+
+    def linked(self, rho: float) -> Iterator[Indices]:
+        for rows, strip in self.upper_strips():
+            hits = strip.max(axis=1) > rho
+            partners = (strip[hits] > rho).any(axis=0)
+            partners[: len(hits)] |= hits
+            yield rows.start + partners.nonzero()[0]
 
 
 Covariance = MatrixCovariance | RowCovariance

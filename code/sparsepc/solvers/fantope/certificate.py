@@ -34,7 +34,7 @@ def slackness(H: Array, W: Array, rho: float) -> float:
 def absorbing_dual(S: Array, rho: float) -> Array:
     """Return the dual that cancels as much of each covariance as it may."""
     W = S.clip(-rho, rho)
-    np.fill_diagonal(W, rho)
+    W.flat[:: len(W) + 1] = rho
     return W
 
 
@@ -47,13 +47,15 @@ def confirmed_sum(
     missed nothing larger. It is at most `slack` above the top k Ritz values' sum.
     """
     R = times(A, vectors) - vectors * values
-    overlaps, total = R.T @ R, np.vdot(A, A)
-    enough, least_margin = values[-k:].sum() + slack, 1e-6 * total**0.5
+    overlaps, total, captured = R.T @ R, float(np.vdot(A, A)), float(values[-k:].sum())
+    enough, least_margin = captured + slack, 1e-6 * total**0.5
 
     def bound(level: float, cut: int) -> float:
         margin = values[-k] - level
         if margin <= least_margin:  # round-off could decide the test
             return np.inf
+        if len(values) == k:  # then the sum is a trace
+            return float(captured + overlaps.trace() / margin)
         lifted = np.diag(values[cut:]) + overlaps[cut:, cut:] / margin
         return float(eigenvalues(lifted)[-k:].sum())
 

@@ -36,9 +36,11 @@ def descend_dual(
         slack = slackness(H, W, rho)
         if slack <= max(goal, record / 2):
             best, record, last_gain = (W, V), slack, steps
+        if record <= goal:
+            break
         # Barzilai and Borwein's step length, over the entries that moved.
         move, change = W - old_W, old_H - H
-        if record > goal and (bend := np.vdot(move, change)) > 0:
+        if (bend := np.vdot(move, change)) > 0:
             change *= np.sign(move)
             length = float(bend / np.vdot(change, scale * change))
     return *best, steps

@@ -16,8 +16,8 @@ def random_block(p: int, width: int) -> Array:
 
 def pairs_within(A: Array, Q: Array, count: int) -> tuple[Array, Array]:
     """Return A's best top eigenpairs within the span of the orthonormal columns Q."""
-    values, mixtures = eigenpairs(Q.T @ A @ Q, min(count, Q.shape[1]))
-    return values, Q @ mixtures
+    values, mixtures = eigenpairs(Q.T.dot(A).dot(Q), min(count, Q.shape[1]))
+    return values, Q.dot(mixtures)
 
 
 def ritz_pairs(A: Array, V: Array, count: int) -> tuple[Array, Array]:

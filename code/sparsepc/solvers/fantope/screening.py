@@ -12,10 +12,8 @@ def screen(covariance: Covariance, k: int, rho: float) -> Indices:
     """Keep variables with some |S_ij| > rho, and the k largest variances left."""
     variances = covariance.diagonal
     keep = np.zeros(len(variances), dtype=bool)
-    for rows, strip in covariance.upper_strips():
-        linked = strip.max(axis=1) > rho
-        keep[rows] |= linked
-        keep[rows.start :] |= (strip[linked] > rho).any(axis=0)
+    for linked in covariance.linked(rho):
+        keep[linked] = True
         if np.count_nonzero(keep) > MAX_DENSE:
             raise ValueError(
                 f"More than {MAX_DENSE:,} of the {len(keep):,} variables have a "
@@ -23,8 +21,8 @@ def screen(covariance: Covariance, k: int, rho: float) -> Indices:
                 "Fantope solver's limit. Raise the penalty, keep fewer columns, or "
                 "use SparsePowerPCA, which has no such limit."
             )
-    if len(isolated := np.flatnonzero(~keep)):
+    if len(isolated := (~keep).nonzero()[0]):
         # Variances that differ only by round-off tie, in favour of the first.
         heights = (variances[isolated] / (np.abs(variances).max() or 1)).round(14)
         keep[isolated[np.argsort(-heights, kind="stable")[:k]]] = True
-    return np.flatnonzero(keep)
+    return keep.nonzero()[0]

@@ -130,11 +130,13 @@ def solve_fantope(
         _check_warm_start(warm_start, p, k)
         kept = np.union1d(kept, warm_start._kept[warm_start._progress.active])
     S = covariance.among(kept).dense()
-    target = max(tol * rho * k, 200 * EPS * k * (float(np.linalg.norm(S)) + rho))
+    target = max(tol * rho * k, 200 * EPS * k * (float(np.vdot(S, S)) ** 0.5 + rho))
     warm = None if warm_start is None else _resume(warm_start, kept, S, rho)
     # The margin leaves room for the rounding that reads off the support.
     progress = solve_growing(S, k, rho, 0.9 * target, max_iter, warm)
-    chosen, block, value = _read_answer(S, k, rho, progress, progress.bound - target)
+    chosen, block, inside, value = _read_answer(
+        S, k, rho, progress, progress.bound - target
+    )
     gap = max(progress.bound - value, 0.0)
     if gap > target:
         warn_unconverged("The duality gap", progress.steps, gap, target)
@@ -148,7 +150,7 @@ def solve_fantope(
         n_components=k,
         penalty=rho,
         _covariance=covariance,
-        _inside=submatrix(S, chosen),
+        _inside=inside,
         _kept=kept,
         _progress=progress,
     )
@@ -156,18 +158,22 @@ def solve_fantope(
 
 def _read_answer(
     S: Array, k: int, rho: float, progress: Progress, enough: float
-) -> tuple[Indices, Array, float]:
-    """Cut H down to the sparse iterate's support, unless that forfeits the gap."""
-    state, order = progress.state, np.argsort(progress.active)
+) -> tuple[Indices, Array, Array, float]:
+    """Cut H down to the sparse iterate's support, unless that forfeits the gap.
+
+    Return the support, the blocks of H and S on it, and the objective.
+    """
+    state, order = progress.state, progress.active.argsort()
     best = None
     for matrix, floor in ((state.Y, ROUND_OFF), (state.H, ROUND_OFF), (state.H, EPS)):
         rows = order[matrix.diagonal()[order] > floor]
         if len(rows) < k:
             continue
         chosen, block = progress.active[rows], cut_down(state.H, rows, k)
-        value = objective(submatrix(S, chosen), block, rho)
-        if best is None or value > best[2]:
-            best = chosen, block, value
+        inside = submatrix(S, chosen)
+        value = objective(inside, block, rho)
+        if best is None or value > best[-1]:
+            best = chosen, block, inside, value
         if value >= enough:
             break
     assert best is not None  # H has trace k and no diagonal entry above 1
