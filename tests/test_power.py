@@ -24,15 +24,17 @@ def test_agrees_with_lapack(rng, shape, textbook):
     assert_allclose(fit.components, fix_signs(V[:4]), atol=1e-5)
 
 
-def test_tied_singular_values_give_the_whole_eigenspace(rng):
-    X, V = with_singular_values(rng, 300, 200, [5, 5, 5, *np.linspace(4, 1, 100)])
+@pytest.mark.parametrize("shape", [(300, 200), (120, 600)])
+def test_tied_singular_values_give_the_whole_eigenspace(rng, shape):
+    X, V = with_singular_values(rng, *shape, [5, 5, 5, *np.linspace(4, 1, 100)])
     fit = power_method(X, 3)
     assert_allclose(fit.components.T @ fit.components, V[:3].T @ V[:3], atol=1e-7)
 
 
-def test_widely_spread_singular_values(rng):
+@pytest.mark.parametrize("shape", [(50, 30), (30, 200)])
+def test_widely_spread_singular_values(rng, shape):
     values = 10.0 ** -np.arange(0, 12, 2)
-    fit = power_method(with_singular_values(rng, 50, 30, values)[0], 6)
+    fit = power_method(with_singular_values(rng, *shape, values)[0], 6)
     assert_allclose(fit.singular_values, values, rtol=1e-4)
 
 

@@ -13,6 +13,7 @@ from sparsepc.studies import store
 from sparsepc.studies.catalogue import STUDIES
 from sparsepc.studies.real.datasets import cache_folder
 from sparsepc.studies.runner import Study
+from timing import rematch
 
 STORED = [study for study in STUDIES.values() if study.stored]
 SLOW = ("paper-rivals", "real-sharing", "real-novel", "real-rule")
@@ -101,6 +102,17 @@ def test_a_benchmark_run_keeps_an_absent_peers_comparison():
     )
     merged = merge(old, new).set_index("method")
     assert (merged.seconds / merged.ours).to_dict() == {"fps": 50, "sparsepc": 1}
+
+
+def test_a_rematch_reports_the_median_round_of_the_quickest_setting():
+    ours = iter([1, 1, 2, 2, 9, 1, 1, 1, 1, 1])
+    quick, slow = iter([10, 18, 50, 8, 12]), iter([11, 40, 11, 30, 30])
+    contenders = [
+        {"setting": "quick", "seconds": 1, "again": quick.__next__},
+        {"setting": "slow", "seconds": 2, "again": slow.__next__},
+    ]
+    kept = rematch(ours.__next__, contenders)  # the ratios are 10, 9, 11, 8 and 12
+    assert (kept["setting"], kept["seconds"], kept["ours"]) == ("quick", 10, 1)
 
 
 def test_the_command_lists_studies_and_writes_a_figure(tmp_path):
