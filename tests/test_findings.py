@@ -298,11 +298,14 @@ def test_the_default_tolerance_costs_most_where_the_support_is_largest():
     slowdown = fantope.seconds / fantope.ours
     for measure in (slowdown, fantope["size"]):
         assert set(measure.nlargest(2).index) == {"sp200lo", "nci1000"}
+    assert [name for name, done in fantope.reached.items() if not done] == ["nci1000"]
 
 
-def test_we_at_best_draw_level_with_svds_and_trail_most_on_nci60():
+def test_we_at_best_draw_level_with_svds_and_trail_most_on_tall_data():
     table = speed.load()[0]
     problems = table.problem[table.method == "svds"].unique()
     ratios = {name: speed.ratio(table, name, ["svds"])[0] for name in problems}
     assert len(ratios) == 4 and round(max(ratios.values()), 1) == 1
-    assert min(ratios, key=ratios.get) == "nci-dense"
+    assert max(ratios, key=ratios.get) == "nci-dense"
+    assert min(ratios, key=ratios.get) == "gap-tall"
+    assert ratios["gap-tall"] > 0.5
