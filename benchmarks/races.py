@@ -35,7 +35,7 @@ def fantope_race(name: str) -> list[Row]:
         tol: fastest(partial(solve, tol=tol))
         for tol in (0.1, 0.01, TOLERANCE, 1e-4, TOL)
     }
-    best = runs[TOL][1].projection  # certified to the default tolerance
+    best = runs[TOL][1].projection
     rows: list[Row] = []
     for tol, (seconds, fit) in runs.items():
         role = {TOLERANCE: "result", TOL: "default"}.get(tol, "trace")

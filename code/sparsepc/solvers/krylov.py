@@ -31,7 +31,10 @@ def krylov_starts(X: Array, k: int, tol: float, rng: np.random.Generator) -> Arr
 
 
 def _gram_product(X: Array, k: int) -> Callable[[Array], Array]:
-    """Return the map that multiplies rows by the smaller of X'X and XX'."""
+    """Return the map that multiplies rows by the smaller of X'X and XX'.
+
+    That matrix is formed only if X has very few rows.
+    """
     n, p = X.shape
     if n <= min(GRAM_ROWS_PER_COMPONENT * k, p / 4):
         gram = X @ X.T  # so small that it costs less than the passes it saves

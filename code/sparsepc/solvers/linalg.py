@@ -21,19 +21,30 @@ def eigenpairs(A: Array, count: int) -> tuple[Array, Array]:
         )
         if found == count and not failed:  # bisection can lose tied eigenvalues
             return values[:count], vectors
-    values, vectors, failed = lapack.dsyevd(A.T)
-    if failed:
-        raise np.linalg.LinAlgError("The eigendecomposition did not converge.")
+    values, vectors = _decompose(A, with_vectors=True)
     return values[-count:], vectors[:, -count:]
 
 
 def eigenvalues(A: Array) -> Array:
     """Return all eigenvalues of symmetric A, ascending."""
-    values: Array
-    values, _, failed = lapack.dsyevd(A.T, compute_v=False)
+    return _decompose(A, with_vectors=False)[0]
+
+
+def _decompose(A: Array, with_vectors: bool) -> tuple[Array, Array]:
+    values, vectors, failed = lapack.dsyevd(A.T, compute_v=with_vectors)
     if failed:
         raise np.linalg.LinAlgError("The eigendecomposition did not converge.")
-    return values
+    return values, vectors
+
+
+def numerical_rank(A: Array, floor: float) -> int:
+    """Count the Cholesky pivots of a positive semidefinite A that exceed `floor`."""
+    return int(lapack.dpstrf(A, tol=floor)[2])
+
+
+def lower_norm(A: Array, top: Array) -> float:
+    """Return the Euclidean norm of the eigenvalues of A other than those in `top`."""
+    return float(max(float(np.vdot(A, A) - top @ top), 0) ** 0.5)
 
 
 def times(A: Array, V: Array) -> Array:

@@ -13,9 +13,9 @@ def objective(S: Array, H: Array, rho: float) -> float:
     return float(np.vdot(S, H) - rho * absolute_sum(H))
 
 
-def dual_bound(S: Array, W: Array, k: int) -> float:
-    """Return an upper bound on the optimum, valid for any |W_ij| <= rho."""
-    return float(eigenvalues(S - W)[-k:].sum())
+def dual_bound(A: Array, k: int) -> float:
+    """Return an upper bound on the optimum, if A = S - W and every |W_ij| <= rho."""
+    return float(eigenvalues(A)[-k:].sum())
 
 
 def quick_bound(
@@ -23,12 +23,12 @@ def quick_bound(
 ) -> float:
     """Return the sum of A's top k eigenvalues or barely more, given Ritz pairs."""
     bound = confirmed_sum(A, values, vectors, k, SLACK * target)
-    return bound if bound < np.inf else float(eigenvalues(A)[-k:].sum())
+    return bound if bound < np.inf else dual_bound(A, k)
 
 
 def slackness(H: Array, W: Array, rho: float) -> float:
     """Return the part of the gap that comes from W not matching the signs of H."""
-    return float(rho * absolute_sum(H) - np.vdot(W, H))
+    return -objective(W, H, rho)
 
 
 def absorbing_dual(S: Array, rho: float) -> Array:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..linalg import Array, orthonormal, times
+from ..linalg import Array, lower_norm, orthonormal, times
 from .certificate import slackness
 
 TOWERING_RATIO = 2
@@ -12,8 +12,7 @@ LEAST_CURVATURE, FIRST_LENGTH = 0.003, 0.2
 
 def towering(A: Array, values: Array, k: int) -> bool:
     """Tell whether A's k-th eigenvalue towers over the norm of all the lower ones."""
-    rest = float(np.vdot(A, A) - values[-k:] @ values[-k:])
-    return bool(values[-k] > TOWERING_RATIO * max(rest, 0) ** 0.5)
+    return bool(values[-k] > TOWERING_RATIO * lower_norm(A, values[-k:]))
 
 
 def descend_dual(
@@ -28,7 +27,10 @@ def descend_dual(
     curvature += LEAST_CURVATURE / 2 * curvature.max()
     scale, length, H = 1 / (curvature[:, None] + curvature), FIRST_LENGTH, V @ V.T
     best, record, steps, last_gain = (W, V), slackness(H, W, rho), 0, 0
+    old_W, old_H = W, H
     while record > goal and steps < min(max_iter, last_gain + PATIENCE):
+        if steps:
+            length = _spectral_length(W - old_W, old_H - H, scale) or length
         old_W, old_H = W, H
         W = (W + length * scale * H).clip(-rho, rho)
         V = orthonormal(times(S - W, V))
@@ -36,11 +38,12 @@ def descend_dual(
         slack = slackness(H, W, rho)
         if slack <= max(goal, record / 2):
             best, record, last_gain = (W, V), slack, steps
-        if record <= goal:
-            break
-        # Barzilai and Borwein's step length, over the entries that moved.
-        move, change = W - old_W, old_H - H
-        if (bend := np.vdot(move, change)) > 0:
-            change *= np.sign(move)
-            length = float(bend / np.vdot(change, scale * change))
     return *best, steps
+
+
+def _spectral_length(move: Array, change: Array, scale: Array) -> float | None:
+    """Return Barzilai and Borwein's step length, over the entries that moved."""
+    if (bend := np.vdot(move, change)) <= 0:
+        return None
+    change = change * np.sign(move)
+    return float(bend / np.vdot(change, scale * change))

@@ -7,6 +7,7 @@ from ..linalg import (
     Indices,
     eigenpairs,
     eigenvalues,
+    lower_norm,
     orthonormal,
     submatrix,
     times,
@@ -57,7 +58,7 @@ def dominant(A: Array, values: Array, k: int) -> bool:
     if len(values) == k or values[-k] <= max(DOMINANCE * rest, rest + 1):
         return False
     # A large negative eigenvalue, which is not tracked, would capture the steps.
-    return bool(np.vdot(A, A) - values[-k:] @ values[-k:] < values[-k] ** 2)
+    return bool(lower_norm(A, values[-k:]) < values[-k])
 
 
 class TrackingProjector:
@@ -69,8 +70,10 @@ class TrackingProjector:
 
     def __init__(self, k: int, vectors: Array) -> None:
         self.k, self.vectors = k, vectors
-        self.width = k + SPARE_VECTORS
-        self.exact_next, self.clear_gap, self.power_steps = False, False, 0
+        self.width = max(vectors.shape[1], k + SPARE_VECTORS)
+        # Past rank k, the top eigenvectors of S - W are a poor guess at those of H.
+        self.exact_next = self.width > k + SPARE_VECTORS
+        self.clear_gap, self.power_steps = False, 0
 
     def __call__(self, A: Array) -> Array:
         p = len(A)

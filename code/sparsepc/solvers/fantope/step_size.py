@@ -5,6 +5,7 @@ from numpy.linalg import norm
 from ..linalg import Array
 
 GAP_POWER = 0.3
+STALL_STEPS, STALL_SHARE, STALL_CUT = 300, 0.03, 64
 
 
 def balanced_step(tau: float, primal_move: Array, dual_move: Array) -> float:
@@ -21,6 +22,15 @@ def gap_factor(gap: float, slack: float) -> float:
     A large tau moves W, and so closes the slack; a small one moves H, for the rest.
     """
     return float(_tempered(slack, gap - slack) ** GAP_POWER)
+
+
+def stalled(steps: int, gap: float, slack: float) -> bool:
+    """Tell whether a long run is held back by H alone, so that tau is far too large.
+
+    Where eigenvalues tie, W can drift without lowering the bound, and
+    `balanced_step` mistakes that for a reason to keep tau high.
+    """
+    return steps >= STALL_STEPS and slack < STALL_SHARE * gap
 
 
 def _tempered(top: float, bottom: float) -> float:

@@ -52,10 +52,10 @@ def solve_growing(
         block = S[inside]
         state, inner, used = solve_block(block, k, rho, goal, max_iter - steps, state)
         steps, W[inside], lower = steps + used, state.W, objective(block, state.H, rho)
-        if steps == max_iter:
-            return Progress(active, state, W, dual_bound(S, W, k), steps)
         values, vectors = eigenpairs(block - state.W, len(active))
         weights = _fit_outside_rows(S, W, rho, active, state.H, values, vectors, k)
+        if steps == max_iter:
+            return Progress(active, state, W, dual_bound(S - W, k), steps)
         if weights.sum() > max(target / 2, goal / 30):
             share = 1 - target / 8 / weights.sum()
             newcomers = _heaviest(weights, share, 1, len(active))
