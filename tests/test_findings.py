@@ -298,7 +298,7 @@ def test_the_default_tolerance_costs_most_where_the_support_is_largest():
     slowdown = fantope.seconds / fantope.ours
     for measure in (slowdown, fantope["size"]):
         assert set(measure.nlargest(2).index) == {"sp200lo", "nci1000"}
-    assert [name for name, done in fantope.reached.items() if not done] == ["nci1000"]
+    assert fantope.reached.all()
 
 
 def test_we_at_best_draw_level_with_svds_and_trail_most_on_tall_data():
