@@ -96,9 +96,9 @@ def gene_correlations(p):
 @pytest.mark.filterwarnings("ignore::sparsepc.ConvergenceWarning")
 def test_resuming_an_answer_of_high_rank_keeps_its_progress(rng):
     S = np.corrcoef(rng.normal(size=(120, 40)))
-    first = fantope_admm(S, 2, 0.3, tol=1e-3)
+    first = fantope_admm(S, 2, 0.1, tol=1e-3)
     assert np.linalg.matrix_rank(first.block, tol=1e-8) > 8
-    resumed = fantope_admm(S, 2, 0.3, max_iter=5, warm_start=first)
+    resumed = fantope_admm(S, 2, 0.1, max_iter=5, warm_start=first)
     assert independent_gap(S, resumed) < 3 * first.gap
 
 

@@ -7,13 +7,33 @@ from ..solvers.linalg import Array
 from .metrics import recovers
 from .runner import Row, Rows, Study
 
-KINDS = ("spiked", "low rank", "correlation", "indefinite", "tied", "duplicated")
+KINDS = (
+    "spiked",
+    "low rank",
+    "correlation",
+    "indefinite",
+    "tied",
+    "duplicated",
+    "clear gap",
+)
+
+
+def _clear_gap_problem(rng: np.random.Generator, p: int) -> tuple[Array, int, float]:
+    """Draw k strong sparse directions, and a penalty near the noise."""
+    n, k = int(rng.integers(p, 3 * p)), int(rng.integers(1, min(p, 5) + 1))
+    X, s = rng.standard_normal((n, p)), min(p, int(rng.integers(2 * k, 8 * k)))
+    members = rng.choice(p, s, replace=False)
+    X[:, members] += rng.normal(size=(n, k)) @ rng.normal(size=(k, s))
+    scale, penalty = 10 ** rng.uniform(-8, 8), rng.uniform(0.7, 2.5)
+    return X.T @ X * (scale / n), k, float(scale * penalty * np.sqrt(np.log(p) / n))
 
 
 def random_problem(
     rng: np.random.Generator, kind: str, p: int
 ) -> tuple[Array, int, float]:
     """Draw S, a rank and a penalty, on a scale between 1e-8 and 1e8."""
+    if kind == "clear gap":
+        return _clear_gap_problem(rng, p)
     n = int(rng.integers(2, 6)) if kind == "low rank" else int(rng.integers(p, 3 * p))
     X = rng.standard_normal((n, p))
     for _ in range(rng.integers(1, 5)):

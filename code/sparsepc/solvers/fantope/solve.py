@@ -11,6 +11,7 @@ from ..covariance import Covariance, MatrixCovariance, strongest_links
 from ..linalg import EPS, Array, Indices, eigenpairs, fix_signs, submatrix
 from .admm import Iterate
 from .certificate import absorbing_dual, objective
+from .guess import solve_guess
 from .projection import cut_down
 from .screening import screen
 from .working_set import Progress, solve_growing
@@ -131,9 +132,12 @@ def solve_fantope(
         kept = np.union1d(kept, warm_start._kept[warm_start._progress.active])
     S = covariance.among(kept).dense()
     target = max(tol * rho * k, 200 * EPS * k * (float(np.vdot(S, S)) ** 0.5 + rho))
-    warm = None if warm_start is None else _resume(warm_start, kept, S, rho)
-    # The margin leaves room for the rounding that reads off the support.
-    progress = solve_growing(S, k, rho, 0.9 * target, max_iter, warm)
+    goal = 0.9 * target  # this leaves room for the rounding that reads off the support
+    if warm_start is None:
+        start = solve_guess(S, k, rho, goal, max_iter)
+    else:
+        start = _resume(warm_start, kept, S, rho)
+    progress = solve_growing(S, k, rho, goal, max_iter, start)
     chosen, block, inside, value = _read_answer(
         S, k, rho, progress, progress.bound - target
     )

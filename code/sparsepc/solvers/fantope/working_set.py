@@ -31,7 +31,9 @@ def solve_growing(
     S: Array, k: int, rho: float, target: float, max_iter: int, warm: Progress | None
 ) -> Progress:
     """Return a state within `target` of its bound, unless the steps run out."""
-    p, width, steps = len(S), k + SPARE_VECTORS, 0
+    if warm is not None and warm.bound < np.inf:
+        return warm
+    p, width, steps = len(S), k + SPARE_VECTORS, 0 if warm is None else warm.steps
     state, active = (None, np.arange(p)) if warm is None else (warm.state, warm.active)
     worthwhile = p > max(SMALLEST_WORTHWHILE, 12 * k) and rho * k > target
     if warm is None and not worthwhile:
