@@ -305,7 +305,7 @@ def test_we_at_best_draw_level_with_svds_and_trail_most_on_tall_data():
     table = speed.load()[0]
     problems = table.problem[table.method == "svds"].unique()
     ratios = {name: speed.ratio(table, name, ["svds"])[0] for name in problems}
-    assert len(ratios) == 4 and round(max(ratios.values()), 1) == 1
-    assert max(ratios, key=ratios.get) == "nci-dense"
+    assert len(ratios) == 4 and ratios.pop("nci-dense") == pytest.approx(1, abs=0.1)
+    assert max(ratios.values()) < 0.9
     assert min(ratios, key=ratios.get) == "gap-tall"
     assert ratios["gap-tall"] > 0.5
