@@ -285,6 +285,14 @@ def test_the_readme_repeats_the_stored_speed_ratios():
         assert f"{low} to {high} times" in readme.replace("over ", "")
 
 
+def test_the_fantope_leads_most_and_least_where_the_appendix_says():
+    table = speed.load()[0]
+    problems = set(table.problem[table.method == "fps"])
+    order = sorted(problems, key=lambda p: speed.ratio(table, p, ["fps", "gradfps"]))
+    assert order[:2] == ["sp2000", "sp200lo"]
+    assert set(order[-2:]) == {"sp1000lo", "nci1000"}
+
+
 def test_no_peer_finds_more_variance_and_wide_fits_stay_small():
     table = speed.load()[0]
     variance = table.pivot_table("variance", "method", "problem")
