@@ -85,7 +85,7 @@ def describe(rng: np.random.Generator, data: str, halves: int) -> Rows:
     S = correlation(subjects, everyone)
     fit, dense = rule_fit(S), eigenpairs(S, K)[1].T[::-1]
     X, tasks = stack(subjects, everyone), spread(subjects, everyone, subjects.tasks)
-    auto = MetaSparsePCA(K, scale=True, tol=1e-4).fit(X, tasks=tasks)
+    auto = MetaSparsePCA(K, scale=True).fit(X, tasks=tasks)
 
     def selected(parts: list[Indices]) -> Array:
         supports = [rule_fit(correlation(subjects, part)).support for part in parts]

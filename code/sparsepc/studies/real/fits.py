@@ -16,7 +16,7 @@ from .datasets import Cohort, cohort
 
 # Fixed before these studies were run: three components, and a penalty that 5% of the
 # correlations being fitted exceed.
-K, QUANTILE, TOL = 3, 0.95, 1e-6
+K, QUANTILE = 3, 0.95
 BOTH = {"data": ["brains", "tumours"]}
 
 
@@ -57,7 +57,7 @@ def rule_penalty(S: Array, quantile: float = QUANTILE) -> float:
 
 
 def rule_fit(S: Array, k: int = K, quantile: float = QUANTILE) -> FantopeResult:
-    return fantope_admm(S, k, rule_penalty(S, quantile), tol=TOL)
+    return fantope_admm(S, k, rule_penalty(S, quantile))
 
 
 def agreement(chosen: Sequence[int] | Indices, truth: Indices, p: int) -> Row:

@@ -28,7 +28,7 @@ def at_equal_size(S: Array, among: Indices) -> Array:
     """Keep the fit's heaviest variables, and return the top components on them."""
     rho, block = rule_penalty(S), S[np.ix_(among, among)]
     size = min(NOVEL_SUPPORT, len(among))
-    while len((fit := fantope_admm(block, K, rho, tol=1e-4)).support) < size:
+    while len((fit := fantope_admm(block, K, rho)).support) < size:
         rho *= 0.8
     kept = among[largest(fit.projection.diagonal(), size)]
     components = np.zeros((K, len(S)))
