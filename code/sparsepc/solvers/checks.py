@@ -2,17 +2,16 @@
 
 import inspect
 import warnings
-from functools import lru_cache
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import blas
 from scipy.sparse import issparse
 
 from .linalg import Array
+from .survey import Survey, survey
 
 # Squares of squares must stay inside double precision.
 SMALLEST, LARGEST = 1e-70, 1e70
@@ -90,30 +89,26 @@ def column_squares(X: Array, name: str = "X") -> Array:
     return squares
 
 
-@lru_cache(maxsize=4)
-def _probe(p: int) -> Array:
-    return np.random.default_rng(0).standard_normal(p)
+def as_square(values: ArrayLike, name: str) -> Array:
+    S = as_matrix(values, name)
+    if S.shape[0] != S.shape[1]:
+        raise ValueError(f"{name} must be square, not of shape {S.shape}.")
+    return S
 
 
-def _plainly_symmetric(S: Array) -> bool:
-    """Inspect S in one pass, by computing Sx from each of its triangles.
-
-    The two products inherit its size, asymmetry, NaN and infinity.
-    """
-    x, A = _probe(len(S)), np.asfortranarray(S.T if S.flags.c_contiguous else S)
-    image, mirrored = blas.dsymv(1, A, x), blas.dsymv(1, A, x, lower=True)
+def plainly_symmetric(found: Survey) -> bool:
+    """Tell whether a surveyed matrix is finite, in range and symmetric to round-off."""
     with np.errstate(over="ignore", invalid="ignore"):
-        size, skew = np.abs(image).max(), np.abs(image - mirrored).max()
-    in_range = 100 * len(S) * SMALLEST**2 < size < LARGEST**2 / 100
+        size = np.abs(found.image).max()
+        skew = np.abs(found.image - found.mirrored).max()
+    in_range = 100 * len(found.image) * SMALLEST**2 < size < LARGEST**2 / 100
     return bool(in_range and skew <= 1e-14 * size)
 
 
 def as_symmetric(values: ArrayLike, name: str = "S") -> Array:
     """Return a finite matrix that is symmetric to round-off, averaging if need be."""
-    S = as_matrix(values, name)
-    if S.shape[0] != S.shape[1]:
-        raise ValueError(f"{name} must be square, not of shape {S.shape}.")
-    if _plainly_symmetric(S):
+    S = as_square(values, name)
+    if plainly_symmetric(survey(S)):
         return S
     check_entries(S, name, power=2)
     difference = np.abs(S - S.T)

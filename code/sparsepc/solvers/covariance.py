@@ -2,20 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
-from scipy.linalg import blas
+from numpy.typing import ArrayLike
 
-from .linalg import Array, Indices
-
-STRIP_ENTRIES = 4_000_000
-
-
-def strips(p: int, entries: int = STRIP_ENTRIES) -> Iterator[slice]:
-    """Split p rows into runs holding about `entries` entries of a p x p matrix."""
-    height = max(1, entries // p)
-    return (slice(top, min(top + height, p)) for top in range(0, p, height))
+from .checks import as_square, as_symmetric, plainly_symmetric
+from .linalg import Array, Indices, strips
+from .survey import Survey, survey
 
 
 @dataclass(frozen=True)
@@ -39,25 +33,13 @@ class MatrixCovariance:
     def times(self, V: Array) -> Array:
         return self.S @ V
 
-    def upper_strips(self) -> Iterator[tuple[slice, Array]]:
-        """Yield runs of rows of |S|, each from its zeroed diagonal rightwards."""
-        for rows in strips(len(self.S), 65_536):  # small enough to stay in cache
-            yield rows, _off_diagonal(np.abs(self.S[rows, rows.start :]))
+    @cached_property
+    def surveyed(self) -> Survey:
+        return survey(self.S)
 
     def linked(self, rho: float) -> Iterator[Indices]:
         """Yield, in batches, the variables with some |S_ij| > rho off the diagonal."""
-        S, p = self.S.T if self.S.flags.f_contiguous else self.S, len(self.S)
-        for rows in strips(p):
-            # BLAS finds each row's peak right of the diagonal without a copy.
-            flat, lengths = S[rows].ravel(), range(p - 1 - rows.start, 0, -1)
-            starts = np.arange(rows.start + 1, len(flat), p + 1)
-            peaks = map(partial(blas.idamax, flat), lengths, starts.tolist())
-            sizes = np.abs(flat[starts + np.fromiter(peaks, int)])
-            if len(hits := rows.start + (sizes > rho).nonzero()[0]):
-                band = S.take(hits, axis=0)
-                partners = np.abs(band, out=band).max(axis=0) > rho
-                partners[hits] = True
-                yield partners.nonzero()[0]
+        yield (self.surveyed.links > rho).nonzero()[0]
 
 
 @dataclass(frozen=True)
@@ -82,9 +64,11 @@ class RowCovariance:
         return self.Z.T @ (self.Z @ V)
 
     def upper_strips(self) -> Iterator[tuple[slice, Array]]:
+        """Yield runs of rows of |S|, each from its zeroed diagonal rightwards."""
         for rows in strips(self.Z.shape[1]):
             strip = self.Z[:, rows].T @ self.Z[:, rows.start :]
-            yield rows, _off_diagonal(np.abs(strip, out=strip))
+            np.fill_diagonal(strip, 0)
+            yield rows, np.abs(strip, out=strip)
 
     def linked(self, rho: float) -> Iterator[Indices]:
         for rows, strip in self.upper_strips():
@@ -97,16 +81,21 @@ class RowCovariance:
 Covariance = MatrixCovariance | RowCovariance
 
 
+def checked_covariance(S: ArrayLike) -> MatrixCovariance:
+    """Check S as `as_symmetric` does, and keep the survey for screening to reuse."""
+    covariance = MatrixCovariance(as_square(S, "S"))
+    if plainly_symmetric(covariance.surveyed):
+        return covariance
+    return MatrixCovariance(as_symmetric(covariance.S))
+
+
 def strongest_links(covariance: Covariance) -> Array:
     """Return each variable's largest |S_ij| off the diagonal."""
+    if isinstance(covariance, MatrixCovariance):
+        return covariance.surveyed.links
     links = np.zeros(len(covariance.diagonal))
     for rows, strip in covariance.upper_strips():
         rest = slice(rows.start, None)
         links[rows] = np.maximum(links[rows], strip.max(axis=1))
         links[rest] = np.maximum(links[rest], strip.max(axis=0))
     return links
-
-
-def _off_diagonal(strip: Array) -> Array:
-    np.fill_diagonal(strip, 0)
-    return strip

@@ -1,5 +1,7 @@
 """Small dense linear algebra, and the rules for signs and ties."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import blas, lapack
@@ -9,6 +11,7 @@ Indices = NDArray[np.intp]
 
 EPS = float(np.finfo(float).eps)
 TIE_DIGITS = 11
+STRIP_ENTRIES = 4_000_000
 
 
 def eigenpairs(A: Array, count: int) -> tuple[Array, Array]:
@@ -54,6 +57,12 @@ def times(A: Array, V: Array) -> Array:
 
 def absolute_sum(A: Array) -> float:
     return float(blas.dasum(A.ravel("K")))
+
+
+def strips(p: int, entries: int = STRIP_ENTRIES) -> Iterator[slice]:
+    """Split p rows into runs holding about `entries` entries of a p x p matrix."""
+    height = max(1, entries // p)
+    return (slice(top, min(top + height, p)) for top in range(0, p, height))
 
 
 def submatrix(A: Array, variables: Indices) -> Array:

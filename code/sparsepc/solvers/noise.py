@@ -8,8 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .covariance import strips
-from .linalg import Array, Indices
+from .linalg import Array, Indices, strips
 from .pooling import Pool
 
 MOST_DRAWS, FEWEST_DRAWS = 101, 5

@@ -6,8 +6,13 @@ from functools import cached_property, partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import as_symmetric, check_count, check_number, warn_unconverged
-from ..covariance import Covariance, MatrixCovariance, strongest_links
+from ..checks import check_count, check_number, warn_unconverged
+from ..covariance import (
+    Covariance,
+    MatrixCovariance,
+    checked_covariance,
+    strongest_links,
+)
 from ..linalg import EPS, Array, Indices, eigenpairs, fix_signs, submatrix
 from .admm import Iterate
 from .certificate import absorbing_dual, objective
@@ -109,7 +114,7 @@ def fantope_admm(
     FantopeResult : `support`, `block`, `projection`, `components`, `dual`,
         `objective`, `gap`, `converged` and `n_iter`
     """
-    covariance = MatrixCovariance(as_symmetric(S))
+    covariance = checked_covariance(S)
     return solve_fantope(covariance, n_components, penalty, tol, max_iter, warm_start)
 
 
