@@ -14,13 +14,21 @@ from sparsepc import (
     sparse_power_method,
     sparse_power_path,
 )
-from sparsepc.solvers.linalg import nested_basis
+from sparsepc.solvers.linalg import cutoff, nested_basis
 from sparsepc.solvers.sparse_power import deflate
 from sparsepc.solvers.thresholds import hard_threshold, soft_threshold
 from sparsepc.studies.single.rules import exhaustive_best
 from sparsepc.studies.single.spiked import planted
 
 BUDGETS = [{"n_nonzero": 3}, {"l1_bound": 1.6}]
+
+
+@pytest.mark.parametrize("shape", [(90,), (2048,), (7001,), (3, 90), (5, 7001)])
+@pytest.mark.parametrize("count", [1, 10, 90])
+def test_the_cutoff_is_what_a_full_sort_gives(rng, shape, count):
+    noise = rng.normal(size=shape)
+    for values in (noise, noise.round(), np.sort(noise), -np.sort(noise), 0 * noise):
+        assert np.array_equal(cutoff(values, count), np.sort(values)[..., -count, None])
 
 
 def test_hard_threshold_beats_every_support(rng):

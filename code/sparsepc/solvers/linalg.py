@@ -99,11 +99,24 @@ def magnitudes(values: Array) -> Array:
     return (sizes / (sizes.max() or 1.0)).round(TIE_DIGITS)
 
 
+def cutoff(values: Array, count: int) -> Array:
+    """Return the count-th largest entry of each row, as a column."""
+    p, groups = values.shape[-1], max(4 * count, 256)
+    if p >= 8 * groups:
+        # Some processors partition long rows slowly. The maxima of disjoint groups
+        # are distinct entries, so nothing below their count-th largest can matter.
+        rows = np.atleast_2d(values)
+        maxima = rows[:, : p - p % groups].reshape(len(rows), -1, groups).max(axis=1)
+        contenders = rows >= np.sort(maxima)[:, -count, None]
+        values = values.compress(contenders.any(axis=0), axis=-1)
+    return np.partition(values, -count)[..., -count, None]
+
+
 def largest(values: Array, count: int) -> Indices:
     """Return the indices of the largest magnitudes; a tie goes to the first."""
     sizes = np.abs(values)
-    cutoff = np.partition(sizes, -count)[-count]
-    chosen = np.flatnonzero(sizes >= cutoff - 10.0**-TIE_DIGITS * sizes.max())
+    slack = 10.0**-TIE_DIGITS * sizes.max()
+    chosen = np.flatnonzero(sizes >= cutoff(sizes, count) - slack)
     if len(chosen) > count:
         order = np.argsort(-magnitudes(sizes[chosen]), kind="stable")
         chosen = np.sort(chosen[order[:count]])

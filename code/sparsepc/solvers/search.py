@@ -4,7 +4,7 @@ import numpy as np
 from numpy.linalg import norm
 
 from .covariance import RowCovariance, strongest_links
-from .linalg import Array, Indices, eigenpairs, largest, magnitudes
+from .linalg import Array, Indices, cutoff, eigenpairs, largest, magnitudes
 from .loop import IMPROVEMENT, first_best
 
 FINALISTS = 2
@@ -38,8 +38,7 @@ def race(X: Array, scores: Array, s: int) -> list[Indices]:
     while True:
         G = scores @ X
         sizes = np.abs(G, out=G)
-        cutoffs = np.partition(sizes, -s, axis=1)[:, -s, None]
-        chosen = sizes >= cutoffs * (1 - 1e-11)
+        chosen = sizes >= cutoff(sizes, s) * (1 - 1e-11)
         # Steps within a support touch few columns, so they are almost free.
         active = np.flatnonzero(chosen.any(axis=0))
         columns, mask = X[:, active], chosen[:, active]
@@ -91,7 +90,7 @@ def _best_swap(
     gain = g**2 / np.maximum(value - squares, 1e-12 * value)
     gain[support] = -1
     count = min(SWAP_CANDIDATES, len(g) - len(support))
-    joiners = np.argpartition(gain, -count)[-count:]
+    joiners = np.flatnonzero(gain >= cutoff(gain, count))
     leavers = np.argsort(np.abs(weights))[:SWAP_CANDIDATES]
     w = weights[leavers, None]
     rest = np.maximum(1 - w**2, 1e-6)
