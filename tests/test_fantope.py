@@ -354,3 +354,17 @@ def test_a_symmetric_matrix_is_not_copied_and_a_nearly_symmetric_one_is_averaged
     assert checked_covariance(S).S is S
     S[3, 650], S[650, 3] = 100, 100 + 2e-5
     assert_allclose(strongest_links(checked_covariance(S))[[3, 650]], 100 + 1e-5, 1e-12)
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+@pytest.mark.parametrize(
+    ("flaw", "word"), [(np.nan, "NaN"), (np.inf, "infinite"), (5.0, "symmetric")]
+)
+def test_one_bad_entry_is_found_on_either_side_of_any_strip(rng, order, flaw, word):
+    corners = [(0, 1), (0, 399), (398, 399), (79, 80)]
+    for i, j in [*corners, *rng.choice(400, size=(20, 2), replace=False)]:
+        for place in ((i, j), (j, i)):
+            S = np.eye(400, order=order)
+            S[place] = flaw
+            with pytest.raises(ValueError, match=word):
+                checked_covariance(S)

@@ -7,13 +7,14 @@ import numpy as np
 
 from .linalg import Array, strips
 
-CACHED_ENTRIES = 200_000
+CACHED_ENTRIES = 32_000  # with its magnitudes, a strip fits in half a megabyte
 
 
 class Survey(NamedTuple):
-    """Each row's largest |S_ij| off the diagonal, and S and S' times a probe vector.
+    """Each row's largest |S_ij| off the diagonal, and two products with a probe.
 
-    The two products inherit the size, asymmetry, NaN and infinity of S.
+    One product uses the upper half of S, and the other the transposed lower half.
+    Between them they inherit the size, asymmetry, NaN and infinity of S.
     """
 
     links: Array
@@ -30,10 +31,13 @@ def survey(S: Array) -> Survey:
     """Do all the work on a strip while it is in cache, as memory is the bottleneck."""
     S, p = S.T if S.flags.f_contiguous else S, len(S)
     x, (links, image, mirrored) = _probe(p), np.zeros((3, p))
+    scratch = np.empty((next(strips(p, CACHED_ENTRIES)).stop, p))
     with np.errstate(over="ignore", invalid="ignore"):
         for rows in strips(p, CACHED_ENTRIES):
-            sizes = np.abs(strip := S[rows])
+            strip, left, right = S[rows], slice(rows.stop), slice(rows.start, p)
+            mirrored[left] += x[rows] @ strip[:, left]
+            image[rows] = strip[:, right] @ x[right]
+            sizes = np.abs(strip, out=scratch[: len(strip)])
             sizes.flat[rows.start :: p + 1] = 0
-            links[rows], image[rows] = sizes.max(axis=1), strip @ x
-            mirrored += x[rows] @ strip
+            sizes.max(axis=1, out=links[rows])
     return Survey(links, image, mirrored)
