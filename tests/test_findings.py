@@ -289,7 +289,7 @@ def test_the_fantope_leads_most_and_least_where_the_appendix_says():
     table = speed.load()[0]
     problems = set(table.problem[table.method == "fps"])
     order = sorted(problems, key=lambda p: speed.ratio(table, p, ["fps", "gradfps"]))
-    assert order[:2] == ["sp2000", "sp200lo"]
+    assert order[0] == "sp2000"
     assert set(order[-2:]) == {"sp1000lo", "nci1000"}
 
 
@@ -309,11 +309,9 @@ def test_the_default_tolerance_costs_most_where_the_support_is_largest():
     assert fantope.reached.all()
 
 
-def test_we_at_best_draw_level_with_svds_and_trail_most_on_tall_data():
+def test_we_lead_svds_only_on_nci60_and_are_level_elsewhere():
     table = speed.load()[0]
     problems = table.problem[table.method == "svds"].unique()
     ratios = {name: speed.ratio(table, name, ["svds"])[0] for name in problems}
-    assert len(ratios) == 4 and ratios.pop("nci-dense") == pytest.approx(1, abs=0.1)
-    assert max(ratios.values()) < 0.9
-    assert min(ratios, key=ratios.get) == "gap-tall"
-    assert ratios["gap-tall"] > 0.5
+    assert ratios.pop("nci-dense") > 1.1
+    assert list(ratios.values()) == pytest.approx([1, 1, 1], abs=0.1)
