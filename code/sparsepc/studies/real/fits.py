@@ -17,6 +17,8 @@ from .datasets import Cohort, cohort
 # Fixed before these studies were run: three components, and a penalty that 5% of the
 # correlations being fitted exceed.
 K, QUANTILE = 3, 0.95
+# A few of these problems need several times the default number of steps.
+MAX_STEPS = 500_000
 BOTH = {"data": ["brains", "tumours"]}
 
 
@@ -57,7 +59,7 @@ def rule_penalty(S: Array, quantile: float = QUANTILE) -> float:
 
 
 def rule_fit(S: Array, k: int = K, quantile: float = QUANTILE) -> FantopeResult:
-    return fantope_admm(S, k, rule_penalty(S, quantile))
+    return fantope_admm(S, k, rule_penalty(S, quantile), max_iter=MAX_STEPS)
 
 
 def agreement(chosen: Sequence[int] | Indices, truth: Indices, p: int) -> Row:

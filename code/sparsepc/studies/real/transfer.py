@@ -12,6 +12,7 @@ from ..runner import Rows
 from .fits import (
     BOTH,
     K,
+    MAX_STEPS,
     correlation,
     prepared,
     real_study,
@@ -28,7 +29,7 @@ def at_equal_size(S: Array, among: Indices) -> Array:
     """Keep the fit's heaviest variables, and return the top components on them."""
     rho, block = rule_penalty(S), S[np.ix_(among, among)]
     size = min(NOVEL_SUPPORT, len(among))
-    while len((fit := fantope_admm(block, K, rho)).support) < size:
+    while len((fit := fantope_admm(block, K, rho, max_iter=MAX_STEPS)).support) < size:
         rho *= 0.8
     kept = among[largest(fit.projection.diagonal(), size)]
     components = np.zeros((K, len(S)))
