@@ -11,8 +11,8 @@ from ...tuning import captured_share
 from ..runner import Rows
 from .fits import (
     BOTH,
-    K,
     MAX_STEPS,
+    K,
     correlation,
     prepared,
     real_study,
