@@ -1,0 +1,73 @@
+"""Programs and pickles made with commit 92768f2 keep working."""
+
+import json
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from format_1 import make
+from numpy.testing import assert_allclose
+from sklearn.base import clone
+
+import sparsepc
+
+NAMES = json.loads((make.HERE / "names.json").read_text())
+STORED = pickle.loads((make.HERE / "objects.pickle").read_bytes())
+X, TASKS = make.table()
+# These count steps or measure round-off, so they describe a solve and not its answer.
+EFFORT = {"n_iter", "n_iter_", "history", "residuals", "residual", "gap", "gap_"}
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+
+def assert_same(now, then, tolerance):
+    if isinstance(then, dict):
+        for name, value in then.items():
+            if value is not None and not (tolerance > 1e-9 and name in EFFORT):
+                assert_same(now[name], value, tolerance)
+    elif isinstance(then, pd.DataFrame):  # later columns may be added
+        pd.testing.assert_frame_equal(
+            now.iloc[:, : then.shape[1]], then, atol=tolerance
+        )
+    elif isinstance(then, tuple):
+        assert_same(np.concatenate(now), np.concatenate(then), tolerance)
+    elif np.asarray(then).dtype.kind == "f":
+        assert_allclose(now, then, atol=tolerance)
+    else:
+        assert np.array_equal(now, then)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_released_call_still_binds(name):
+    then, now = NAMES[name], make.signatures()[name]
+    assert all(parameter in now for parameter in then)
+    by_position = [parameter for parameter in then if parameter[1] != "KEYWORD_ONLY"]
+    assert now[: len(by_position)] == by_position
+    assert all(added[2] is not None for added in now if added not in then)
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_a_released_pickle_opens_whole(name):
+    pickled, then = STORED[name]
+    opened = pickle.loads(pickled)
+    assert_same(make.readings(opened, X), then, 1e-12)
+    assert_same(make.readings(pickle.loads(pickle.dumps(opened)), X), then, 1e-12)
+
+
+def test_released_programs_give_the_released_answers():
+    for name, item in make.objects(X, TASKS).items():
+        then = STORED[name][1]
+        assert_same(make.readings(item, X), then, 1e-4 if "dual" in then else 1e-6)
+
+
+def test_released_pickles_can_be_put_to_work():
+    opened = {name: pickle.loads(pickled) for name, (pickled, _) in STORED.items()}
+    for model in (item for item in opened.values() if hasattr(item, "fit")):
+        assert_allclose(clone(model).fit(X).components_, model.fit(X).components_)
+    meta = pickle.loads(STORED["MetaSparsePCA"][0])
+    assert_allclose(meta.transform(X, TASKS)[::2].mean(axis=0), 0, atol=1e-12)
+    adapted = STORED["FantopePCA, adapted"][1]["components_"]
+    assert_allclose(meta.adapt(X, 1).components_, adapted, atol=1e-6)
+    warm = sparsepc.fantope_admm(X.cov(), 2, 0.5, warm_start=opened["FantopeResult"])
+    assert warm.n_iter == 0
