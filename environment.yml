@@ -29,6 +29,8 @@ dependencies:
   - nbformat=5.11.1
   - pyyaml=6.0.3
   - pypdf=6.14.2
+  - quartodoc=0.9.1
+  - griffe=1.7.3
   # The checks
   - cvxpy=1.9.2
   - playwright-python=1.58.0

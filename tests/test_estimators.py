@@ -5,7 +5,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from scipy.sparse import csr_array
 from sklearn.decomposition import PCA
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -20,8 +19,7 @@ from sparsepc import (
     StructureWarning,
 )
 from sparsepc.plots import plot_loadings, plot_path, plot_tuning
-from sparsepc.solvers.covariance import RowCovariance
-from sparsepc.solvers.pooling import pool
+from sparsepc.sample.pooling import RowSample
 
 KINDS = [PowerPCA, SparsePowerPCA, FantopePCA, MetaSparsePCA]
 every_kind = pytest.mark.parametrize("kind", KINDS)
@@ -52,12 +50,12 @@ def test_known_values(blocks, model):
     assert_allclose(model.transform(X[:1]), [[18**0.5, 0]], atol=1e-7)
     assert_allclose(model.inverse_transform(model.transform(X[:2])), X[:2], atol=1e-6)
     first = model.summary().loc[("PC1", 0)]
-    assert_allclose(first, [0.5**0.5, 0.9**0.5, 7.2 / 11.2])
+    assert_allclose(first, [0.5**0.5, 0.9**0.5, *[7.2 / 11.2] * 3, 1, 0], atol=1e-7)
 
 
 def test_oblique_loadings_are_not_counted_twice(blocks):
     model = PowerPCA(2).fit(blocks)
-    model._describe(RowCovariance(pool(blocks).Z), np.array([PAIRS[0], [1, 0, 0, 0]]))
+    model._describe(RowSample(blocks).X, np.array([PAIRS[0], [1, 0, 0, 0]]))
     assert model.explained_variance_ratio_.sum() == pytest.approx(8 / 11.2)
     assert_allclose(
         model.inverse_transform(model.transform(blocks[:1])), blocks[:1], atol=1e-12
@@ -125,7 +123,6 @@ def test_grid_search_uses_the_score(spike):
         (lambda t: t.mask(t == t.iloc[2, 1], np.inf), "1 infinite .* column 'gene1'"),
         (lambda t: 0 * t + 0.3, "Every column is constant"),
         (lambda t: t[[]], "no columns.*separator"),
-        (csr_array, "sparse matrix.*toarray"),
     ],
 )
 def test_bad_tables_are_named(spike, kind, spoil, cause):

@@ -8,13 +8,14 @@ from numpy.testing import assert_allclose
 
 from sparsepc import ConvergenceWarning, FantopePCA, SparsePowerPCA, fantope_admm
 from sparsepc.solvers.covariance import (
-    RowCovariance,
     checked_covariance,
     strongest_links,
 )
 from sparsepc.solvers.fantope.certificate import SLACK, confirmed_sum, quick_bound
 from sparsepc.solvers.fantope.projection import cut_down, project_fantope
 from sparsepc.solvers.fantope.ritz import krylov_pairs, ritz_pairs
+from sparsepc.solvers.fantope.screening import screen
+from sparsepc.solvers.operator import Operator
 from sparsepc.studies.audit import KINDS, independent_gap, random_problem
 from sparsepc.studies.meta.multitask import multitask_fit
 from sparsepc.studies.single.spiked import planted, spiked
@@ -341,11 +342,11 @@ def test_screening_finds_exactly_the_linked_variables(rng, p, order):
     Z = rng.normal(size=(30, p))
     S = np.array(Z.T @ Z, order=order)
     links = np.abs(S - np.diag(S.diagonal())).max(axis=0)
-    for covariance in (checked_covariance(S), RowCovariance(Z)):
+    for covariance in (checked_covariance(S), Operator(Z)):
         assert_allclose(strongest_links(covariance), links, rtol=1e-12)
         for rho in 1.0001 * np.quantile(links, [0, 0.5, 0.95, 1]):
-            found = set().union(*covariance.linked(rho))
-            assert found == set(np.flatnonzero(links > rho))
+            found = screen(covariance, 1, rho)[0]
+            assert found.tolist() == np.flatnonzero(links > rho).tolist()
 
 
 def test_a_symmetric_matrix_is_not_copied_and_a_nearly_symmetric_one_is_averaged(rng):

@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from sparsepc import FantopePCA, MetaSparsePCA, StructureWarning, fantope_admm
-from sparsepc.solvers.pooling import pool
+from sparsepc.sample.pooling import RowSample
 from sparsepc.studies.meta.generators import factor_loadings, factor_rows, task_labels
 
 LOADINGS = factor_loadings(20, background=0)
@@ -47,7 +47,7 @@ def test_rows_and_covariances_give_the_weighted_pool(sites, scale):
 
 def test_known_means_use_divisor_n(rng):
     X = rng.normal(size=(9, 4))
-    S = pool(X, np.array([0] * 2 + [1] * 7), centre=False).covariance.dense()
+    S = RowSample(X, np.array([0] * 2 + [1] * 7), centre=False).covariance.covariance()
     assert_allclose(S, X.T @ X / 9)
 
 
@@ -169,7 +169,7 @@ def test_auto_penalty_tracks_the_noise_maximum(rng, m, n, route, units):
                 tasks=tasks,
                 groups=np.arange(n) % 2 if route == "two groups" else None,
             )
-        error = pool(X, tasks).covariance.dense() - LOADINGS.T @ LOADINGS
+        error = RowSample(X, tasks).covariance.covariance() - LOADINGS.T @ LOADINGS
         penalties.append(model.penalty_)
         noise.append(np.abs(np.triu(error, 1)).max())
     assert model.resampled_ == units
@@ -187,7 +187,7 @@ def test_pure_noise_is_flagged(rng):
 def test_observed_pairs_are_unbiased(rng):
     X = factor_rows(rng, LOADINGS, 20_000) + 5
     X[rng.random(X.shape) < 0.4] = np.nan
-    S = pool(X, task_labels(4000, 5)).covariance.dense()
+    S = RowSample(X, task_labels(4000, 5)).covariance.covariance()
     assert_allclose(
         S[:4, :4], (LOADINGS.T @ LOADINGS + 0.3 * np.eye(20))[:4, :4], atol=0.05
     )

@@ -41,6 +41,8 @@ def assert_same(now, then, tolerance):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_released_call_still_binds(name):
     then, now = NAMES[name], make.signatures()[name]
+    if name == "sparsepc:parallel_analysis":  # its cap of 10 gave wrong counts
+        then = [[*p[:2], "None"] if p[0] == "max_components" else p for p in then]
     assert all(parameter in now for parameter in then)
     by_position = [parameter for parameter in then if parameter[1] != "KEYWORD_ONLY"]
     assert now[: len(by_position)] == by_position

@@ -25,7 +25,6 @@ SOLVERS = [
         (np.ones(3), "two dimensions"),
         (1j * EYE, "complex"),
         ([["a", "b"], ["c", "d"]], "numbers"),
-        (csr_array(EYE), "sparse matrix"),
         (1e200 * EYE, "change units"),
         (1e-200 * EYE, "change units"),
     ],
@@ -73,8 +72,9 @@ def test_impossible_settings(solve, setting):
         ),
         (partial(fantope_admm, np.ones((2, 3)), 1, 0.1), "square"),
         (partial(fantope_admm, EYE, 1, -0.1), "penalty"),
+        (partial(fantope_admm, csr_array(EYE), 1, 0.1), "sparse matrix.*toarray"),
     ],
 )
 def test_each_solver_names_the_cause(call, cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises((ValueError, TypeError), match=cause):
         call()

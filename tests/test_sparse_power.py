@@ -15,7 +15,7 @@ from sparsepc import (
     sparse_power_path,
 )
 from sparsepc.solvers.linalg import cutoff, nested_basis
-from sparsepc.solvers.sparse_power import deflate
+from sparsepc.solvers.operator import Operator
 from sparsepc.solvers.thresholds import hard_threshold, soft_threshold
 from sparsepc.studies.single.rules import exhaustive_best
 from sparsepc.studies.single.spiked import planted
@@ -93,7 +93,7 @@ def test_deflation_removes_every_earlier_loading(rng):
     X = rng.normal(size=(20, 5))
     V = sparse_power_method(X, 3, n_nonzero=[4, 3, 2]).components
     assert np.count_nonzero(V, axis=1).tolist() == [4, 3, 2]
-    assert_allclose(deflate(X, nested_basis(V)) @ V.T, 0, atol=1e-12)
+    assert_allclose(Operator(X).deflated(nested_basis(V)) @ V.T, 0, atol=1e-12)
 
 
 @pytest.mark.parametrize("budget", BUDGETS)

@@ -7,9 +7,9 @@ from numpy.testing import assert_allclose
 from scipy.linalg import block_diag
 
 from sparsepc import FantopePCA, fantope_admm
+from sparsepc.sample.pooling import RowSample
 from sparsepc.solvers.fantope.projection import project_fantope
 from sparsepc.solvers.linalg import orthonormal
-from sparsepc.solvers.pooling import pool
 from sparsepc.studies.meta import statements
 
 P, SIZE, K = 12, 5, 2
@@ -67,7 +67,7 @@ def test_pooling_bound_with_unequal_tasks(rng, centre):
         variances = rng.choice([0.5, 1.5], len(sizes))
         X = rng.choice([-1, 1], (len(tasks), P)) * np.sqrt(variances)[tasks, None]
         S, average = (
-            pool(X, tasks, centre=centre).covariance.dense(),
+            RowSample(X, tasks, centre=centre).covariance.covariance(),
             variances[tasks].mean(),
         )
         assert abs(average - 1) <= h_term

@@ -9,6 +9,7 @@ from sparsepc import (
     parallel_analysis,
     stability_selection,
 )
+from sparsepc.sample.pooling import RowSample
 from sparsepc.studies.single.spiked import planted, spiked
 from sparsepc.tuning import penalty_path, score_fold, size_grid, size_path
 
@@ -56,19 +57,19 @@ def test_the_rules_read_one_curve_differently():
 
 
 @pytest.mark.parametrize(
-    ("path", "values"), [(size_path, [2, 9]), (penalty_path, [0.5, 0.2])]
+    ("path", "values"), [(size_path, [2, 9]), (penalty_path, np.array([0.5, 0.2]))]
 )
 def test_held_out_rows_never_reach_the_fit(spike, path, values):
     X, test, seen = spike[0].to_numpy(copy=True), np.arange(200) < 40, []
 
     def spy(train):
         fits = list(path(train, values, 1))
-        seen.append(np.vstack([train.mean, train.scale, *fits]))
+        seen.append(np.vstack([train.mean, train.spread, *fits]))
         return fits
 
-    before = score_fold(test, X, np.zeros(200, int), spy, True, True)
+    before = score_fold(test, RowSample(X, scale=True), spy)
     X[test] = 50 + 9 * X[test, ::-1]
-    after = score_fold(test, X, np.zeros(200, int), spy, True, True)
+    after = score_fold(test, RowSample(X, scale=True), spy)
     assert_array_equal(*seen)
     assert before != after
 

@@ -6,9 +6,9 @@ from .estimators.fantope import FantopePCA
 from .estimators.meta import MetaSparsePCA
 from .estimators.power import PowerPCA, SparsePowerPCA
 from .resampling import parallel_analysis, stability_selection
-from .solvers.checks import ConvergenceWarning, StructureWarning
 from .solvers.fantope.solve import FantopeResult, fantope_admm
 from .solvers.loop import Components
+from .solvers.messages import ConvergenceWarning, StructureWarning
 from .solvers.power import PowerResult, power_method
 from .solvers.sparse_pls import PairResult, sparse_pls
 from .solvers.sparse_power import sparse_power_method, sparse_power_path

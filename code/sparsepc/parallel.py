@@ -13,8 +13,9 @@ def run_jobs(
     job: Callable[[Any], T],
     arguments: Sequence[Any],
     n_jobs: int | None,
-    label: str | None,
+    label: str,
+    verbose: bool,
 ) -> list[T]:
-    """Return job(a) for each argument, in order; a label turns the bar on."""
+    """Return job(a) for each argument, in order."""
     results = Parallel(n_jobs, return_as="generator")(map(delayed(job), arguments))
-    return list(tqdm(results, label, len(arguments), disable=label is None))
+    return list(tqdm(results, label, len(arguments), disable=not verbose))

@@ -14,10 +14,9 @@ from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
 from sklearn.utils.validation import check_is_fitted
 
 from .estimators.base import LoadingsModel
-from .estimators.power import SparsePowerPCA
-from .solvers.checks import check_count
-from .solvers.sparse_power import sparse_power_path
-from .tuning import size_grid
+from .sample.reading import check_usable, read_rows
+from .solvers.settings import check_count, check_settings
+from .tuning import size_grid, size_path
 
 ACCENT, CONTEXT = "#D55E00", "#9A9A9A"
 
@@ -47,6 +46,7 @@ def plot_loadings(
     most : the most variables to show
     ax : the axes to draw on; by default a new figure's
     """
+    check_settings(locals())
     check_is_fitted(model, "components_")
     check_count(component, "component", len(model.components_) - 1, least=0)
     name = model.loadings_.columns[component]
@@ -65,6 +65,7 @@ def plot_path(
     sizes: Sequence[int] | None = None,
     *,
     scale: bool = False,
+    missing: str = "error",
     labelled: int = 5,
     ax: Axes | None = None,
 ) -> Axes:
@@ -78,17 +79,23 @@ def plot_path(
     labelled : how many of the heaviest variables get a colour and a name
     ax : the axes to draw on; by default a new figure's
     """
-    model = SparsePowerPCA(n_nonzero=1, scale=scale).fit(X)
-    Z = (np.asarray(X, dtype=float) - model.mean_) / model.scale_
-    counts = sorted(size_grid(min(Z.shape[1], 100)) if sizes is None else sizes)
-    path = np.array([fit.components[0] for fit in sparse_power_path(Z, counts)])
+    check_settings(locals())
+    sample = read_rows(X, missing, scale=scale)
+    check_usable(sample)
+    p = len(sample.mean)
+    counts = sorted(size_grid(min(p, 100)) if sizes is None else sizes)
+    path = np.vstack(list(size_path(sample, counts, k=1)))
     for before, after in pairwise(path):  # keep the sign continuous
         after *= np.sign(before @ after) or 1
     used, ax = np.flatnonzero(path.any(axis=0)), _axes(ax)
     used = used[np.argsort(-np.abs(path[:, used]).sum(axis=0), kind="stable")]
     ax.plot(counts, path[:, used[labelled:]], color=CONTEXT, linewidth=0.5)
     for j in used[:labelled]:
-        ax.plot(counts, path[:, j], label=str(model.loadings_.index[j]))
+        ax.plot(
+            counts,
+            path[:, j],
+            label=str(j if sample.labels is None else sample.labels[j]),
+        )
     ax.set(xlabel="non-zero loadings", ylabel="weight")
     plain_log_x(ax)
     if labelled:

@@ -1,23 +1,26 @@
 """Checks by resampling: which variables are stable, and which components are real."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator
+import pandas as pd
+from scipy.optimize import linear_sum_assignment
+from scipy.sparse import csc_array, issparse
 
-from .estimators.inputs import read_table
 from .parallel import run_jobs
-from .solvers.checks import check_count
+from .sample.pooling import RowSample
+from .sample.reading import check_usable, read_rows
+from .solvers.budgets import check_budgets
+from .solvers.covariance import square_root
 from .solvers.linalg import Array, Indices
-from .solvers.pooling import pool
+from .solvers.messages import StructureWarning, warn
+from .solvers.operator import Matrix
 from .solvers.power import power_method
+from .solvers.settings import check_count, check_settings
 from .solvers.sparse_power import sparse_power_method
 
-
-def _checked(X: Any, rows: int) -> Array:
-    table = read_table(BaseEstimator(), X, fitting=True)
-    check_count(len(table), "The number of rows", least=rows)
-    return table
+FIRST_TRIED = 10
 
 
 def stability_selection(
@@ -26,63 +29,180 @@ def stability_selection(
     n_components: int = 1,
     *,
     scale: bool = False,
+    missing: str = "error",
+    by_component: bool = False,
     n_subsamples: int = 100,
     random_state: int | None = 0,
     n_jobs: int | None = None,
     verbose: bool = False,
-) -> Array:
+) -> Array | pd.DataFrame:
     """Return how often each variable is selected on random halves of the rows.
+
+    Each half is centred on its own and fitted as `SparsePowerPCA` would fit it. A
+    blind choice would give each variable `n_nonzero / p` in each component.
 
     Parameters
     ----------
-    X : a table; each half is centred on its own
-    n_nonzero, n_components : the sparse power fit to repeat
-    scale : whether to standardise each half
-    n_subsamples : how many halves to draw
-    random_state, n_jobs, verbose : the seed, the cores, and whether to show progress
+    X : array, DataFrame or SciPy sparse matrix of shape (n, p)
+        The table, with at least four rows.
+    n_nonzero : int or sequence of int
+        The count of non-zero loadings, or a count a component.
+    n_components : int, default 1
+        How many components each fit finds.
+    scale : bool, default False
+        Whether to divide each column by its standard deviation.
+    missing : {"error", "pairwise"}, default "error"
+        Whether a gap (NaN) is refused, or each covariance is estimated from the rows
+        in which both columns are observed. That is limited to 4,000 columns.
+    by_component : bool, default False
+        Whether to report by name and by component. Each half's components are then
+        matched, one to one, to those of all the rows, by the cosines of their loadings.
+    n_subsamples : int, default 100
+        How many halves to draw.
+    random_state : int or None, default 0
+        Seeds the halves.
+    n_jobs : int, optional
+        The cores to use; -1 uses all.
+    verbose : bool, default False
+        Whether to show progress.
+
+    Returns
+    -------
+    ndarray of shape (p,), or DataFrame
+        The share of halves in which any component uses each variable. Under
+        `by_component`, a table with a row for each variable, by name, and the columns
+        `PC1`, `PC2`, ... and `any`.
+
+    References
+    ----------
+    Meinshausen and Bühlmann (2010), "Stability selection".
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from sparsepc import stability_selection
+    >>> X = load_wine(as_frame=True).data
+    >>> shares = stability_selection(X, 4, 2, scale=True, by_component=True)
+    >>> shares.loc[["flavanoids", "alcohol"]] > 0.5
+                  PC1    PC2   any
+    flavanoids   True  False  True
+    alcohol     False   True  True
     """
-    data, rng = _checked(X, rows=4), np.random.default_rng(random_state)
-    count = check_count(n_subsamples, "n_subsamples")
-    halves = [rng.permutation(len(data))[: len(data) // 2] for _ in range(count)]
+    check_settings(locals())
+    check_budgets(n_nonzero, None, [np.inf] * n_components)
+    sample, rng = _read(X, missing, scale, rows=4), np.random.default_rng(random_state)
+    n = len(sample.tasks)
+    halves = [rng.permutation(n)[: n // 2] for _ in range(n_subsamples)]
 
-    def selected(rows: Indices) -> np.ndarray:
-        Z = pool(data[rows], scale=scale).Z
-        fit = sparse_power_method(Z, n_components, n_nonzero=n_nonzero)
-        return np.asarray(fit.components.any(axis=0))
+    def loadings(rows: Indices) -> Array:
+        part = square_root(sample.subset(rows).covariance)
+        return sparse_power_method(part, n_components, n_nonzero=n_nonzero).components
 
-    label = "halves" if verbose else None
-    return np.mean(run_jobs(selected, halves, n_jobs, label), axis=0)
+    fits = run_jobs(loadings, halves, n_jobs, "halves", verbose)
+    in_any = np.mean([fit.any(axis=0) for fit in fits], axis=0)
+    if not by_component:
+        return in_any
+    whole = loadings(np.arange(n))
+    matched = [
+        fit[linear_sum_assignment(-np.abs(whole @ fit.T))[1]] != 0 for fit in fits
+    ]
+    names = [f"PC{j + 1}" for j in range(n_components)]
+    return pd.DataFrame(np.mean(matched, axis=0).T, sample.labels, names).assign(
+        any=in_any
+    )
 
 
 def parallel_analysis(
     X: Any,
-    max_components: int = 10,
+    max_components: int | None = None,
     *,
     scale: bool = False,
+    missing: str = "error",
     n_permutations: int = 39,
     random_state: int | None = 0,
 ) -> int:
     """Count the leading components that beat those of column-shuffled data.
 
     Shuffling each column keeps its variance and destroys every correlation. A
-    component counts while its variance exceeds the shuffles' 95th percentile.
+    component counts while its variance exceeds the shuffles' 95th percentile. Gaps
+    stay where they are, so the shuffles see each pair as often as the data do.
 
     Parameters
     ----------
-    X : a table, centred here
-    max_components : the most that may be counted
-    scale : whether to standardise the columns
-    n_permutations : how many shuffles to draw
-    random_state : seeds the shuffles
+    X : array, DataFrame or SciPy sparse matrix of shape (n, p)
+        The table, with at least three rows. It is centred here.
+    max_components : int, optional
+        The most that may be counted; a warning says if the count stops there.
+    scale : bool, default False
+        Whether to divide each column by its standard deviation.
+    missing : {"error", "pairwise"}, default "error"
+        Whether a gap (NaN) is refused, or each covariance is estimated from the rows
+        in which both columns are observed. That is limited to 4,000 columns.
+    n_permutations : int, default 39
+        How many shuffles to draw.
+    random_state : int or None, default 0
+        Seeds the shuffles.
+
+    Returns
+    -------
+    int
+        The number of components that are stronger than chance, which may be 0.
+
+    References
+    ----------
+    Horn (1965), "A rationale and test for the number of factors in factor analysis".
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from sparsepc import parallel_analysis
+    >>> parallel_analysis(load_wine().data, scale=True)
+    3
     """
-    Z, rng = (
-        pool(_checked(X, rows=3), scale=scale).Z,
-        np.random.default_rng(random_state),
+    check_settings(locals())
+    cap = (
+        np.inf
+        if max_components is None
+        else check_count(max_components, "max_components")
     )
-    k = min(check_count(max_components, "max_components"), len(Z) - 1, Z.shape[1])
-    spectra = [
-        power_method(rng.permuted(Z, axis=0), k, tol=1e-4).singular_values
-        for _ in range(check_count(n_permutations, "n_permutations"))
-    ]
-    noise = np.quantile(spectra, 0.95, axis=0) * (1 + 1e-6)
-    return int(np.cumprod(power_method(Z, k).singular_values > noise).sum())
+    sample, rng = _read(X, missing, scale, rows=3), np.random.default_rng(random_state)
+    rank = min(len(sample.tasks) - 1, len(sample.mean))
+
+    def spectrum(table: Any, k: int) -> Array:
+        root = square_root(replace(sample, table=table).covariance)
+        return power_method(root, k, tol=1e-4).singular_values
+
+    k = count = 0
+    while count == k < min(cap, rank):  # every component tried so far has counted
+        k = int(min(max(FIRST_TRIED, 4 * k), cap, rank))
+        chance = [spectrum(_shuffled(sample, rng), k) for _ in range(n_permutations)]
+        ceiling = np.quantile(chance, 0.95, axis=0) * (1 + 1e-6)
+        count = int(np.cumprod(spectrum(sample.table, k) > ceiling).sum())
+    if count == cap < rank:
+        warn(
+            f"The count stopped at max_components={cap}; there may be more.",
+            StructureWarning,
+        )
+    return count
+
+
+def _read(X: Any, missing: str, scale: bool, rows: int) -> RowSample:
+    sample = read_rows(X, missing, scale=scale)
+    check_count(len(sample.tasks), "The number of rows", least=rows)
+    # A constant column does no harm here, so it is not refused even if scaled.
+    check_usable(sample, np.flatnonzero(sample.covariance.variances))
+    return sample
+
+
+def _shuffled(sample: RowSample, rng: np.random.Generator) -> Matrix:
+    """Shuffle each column's observed values among the rows that have one."""
+    table: Any = sample.table
+    if issparse(table):
+        n, counts = table.shape[0], np.diff(table.indptr)
+        rows = np.concatenate([rng.choice(n, count, replace=False) for count in counts])
+        return csc_array((table.data.copy(), rows, table.indptr), table.shape)
+    mixed = rng.permuted(table, axis=0)
+    if sample.observed is not None:
+        mixed.T[sample.observed.T] = mixed.T[~np.isnan(mixed.T)]
+        mixed[~sample.observed] = np.nan
+    return mixed

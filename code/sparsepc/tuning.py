@@ -3,22 +3,24 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from .parallel import run_jobs
-from .solvers.checks import check_count
-from .solvers.covariance import Covariance, strongest_links
+from .sample.centring import Mask
+from .sample.pooling import AnySample, RowSample
+from .shares import projected_shares
+from .solvers.covariance import square_root, strongest_links
 from .solvers.fantope.solve import solve_fantope
-from .solvers.linalg import Array, Indices, nested_basis
-from .solvers.pooling import Pool, pool, task_means
+from .solvers.linalg import Array, Indices
+from .solvers.settings import check_settings
 from .solvers.sparse_power import sparse_power_path
 
-RULES = ("best", "one_se", "paired_se")
 PENALTY_FRACTIONS = np.geomspace(1, 0.03, 12)
 LARGEST_REFINED = 100  # beyond this, a few variables more or less tell a reader nothing
 
-Path = Callable[[Pool], Iterable[Array]]
+Path = Callable[[RowSample], Iterable[Array]]
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,7 @@ class TuningCurve:
 
     def choose(self, rule: str) -> int:
         """Return the index of the sparsest value that the rule ranks with the best."""
-        if rule not in RULES:
-            raise ValueError(f"rule must be one of {RULES}, not {rule!r}.")
+        check_settings({"rule": rule})
         best = self.mean.argmax()
         shortfall = self.scores[:, [best]] - self.scores
         allowance = {
@@ -62,54 +63,31 @@ def _standard_error(scores: Array) -> Array:
     return errors
 
 
-def captured_share(Z: Array, components: Array) -> float:
-    """Return the share of Z's sum of squares within the span of the components."""
-    return float(((Z @ nested_basis(components).T) ** 2).sum() / ((Z**2).sum() or 1))
+def score_fold(test: Mask, sample: RowSample, path: Path) -> list[float]:
+    train = sample.subset(~test)
+    held_out = train.held_out(sample.table[test], sample.tasks[test])
+    return [projected_shares(held_out, fit).sum() for fit in path(train)]
 
 
-def score_fold(
-    test: np.ndarray, X: Array, tasks: Indices, path: Path, centre: bool, scale: bool
-) -> list[float]:
-    train = pool(X[~test], tasks[~test], centre=centre, scale=scale)
-    held_out = _standardise(X[test], tasks[test], train)
-    return [captured_share(held_out, components) for components in path(train)]
-
-
-def _standardise(X: Array, tasks: Indices, train: Pool) -> Array:
-    """Use the training means and scales; only an unseen task uses its own mean."""
-    means = np.zeros_like(X)
-    if train.centred:
-        means, seen = (
-            task_means(X, tasks, train.mean)[tasks],
-            np.isin(tasks, train.tasks),
+def validator(sample: AnySample, model: Any) -> Callable[[Path], Array]:
+    """Draw folds by the model's settings; return what scores a path on each of them."""
+    if not isinstance(sample, RowSample):
+        raise ValueError(
+            "Cross-validation needs rows, and a covariance has none. In place of 'cv', "
+            "give n_nonzero or penalty a number."
         )
-        means[seen] = train.task_means[tasks[seen]]
-    return np.nan_to_num((X - means) / train.scale)
+    units = sample.units()
+    count = min(model.cv, units.max() + 1)
+    folds = (
+        np.random.default_rng(model.random_state).permutation(units.max() + 1) % count
+    )
+    tests = [folds[units] == fold for fold in range(count)]
 
+    def scores(path: Path) -> Array:
+        job, label = partial(score_fold, sample=sample, path=path), "folds"
+        return np.array(run_jobs(job, tests, model.n_jobs, label, model.verbose))
 
-def cross_validate(
-    X: Array,
-    path: Path,
-    *,
-    tasks: Indices | None = None,
-    units: Indices | None = None,
-    centre: bool = True,
-    scale: bool = False,
-    n_folds: int = 5,
-    random_state: int | None = 0,
-    n_jobs: int | None = None,
-    verbose: bool = False,
-) -> Array:
-    """Score a path of fits on folds of whole units, or else of single rows."""
-    tasks = np.zeros(len(X), dtype=np.intp) if tasks is None else tasks
-    units = np.arange(len(X)) if units is None else units
-    if len(X) < 3:
-        raise ValueError(f"Cross-validation needs 3 rows; n_samples = {len(X)}.")
-    n_folds = min(check_count(n_folds, "cv", least=2), int(units.max()) + 1)
-    folds = np.random.default_rng(random_state).permutation(units.max() + 1) % n_folds
-    tests = [folds[units] == fold for fold in range(n_folds)]
-    job = partial(score_fold, X=X, tasks=tasks, path=path, centre=centre, scale=scale)
-    return np.array(run_jobs(job, tests, n_jobs, "folds" if verbose else None))
+    return scores
 
 
 def size_grid(p: int) -> Indices:
@@ -133,19 +111,15 @@ def sizes_near_best(curve: TuningCurve) -> list[int]:
     return sorted(set(between.astype(int).ravel().tolist()) - set(tried))
 
 
-def size_path(train: Pool, sizes: Sequence[int], k: int) -> Iterator[Array]:
-    return (result.components for result in sparse_power_path(train.Z, sizes, k))
+def size_path(train: RowSample, sizes: Sequence[int], k: int) -> Iterator[Array]:
+    fits = sparse_power_path(square_root(train.covariance), sizes, k)
+    return (fit.components for fit in fits)
 
 
-def penalty_path(train: Pool, fractions: Sequence[float], k: int) -> Iterator[Array]:
-    """Follow the Fantope fit down from the training data's largest useful penalty."""
-    covariance, result = train.covariance, None
-    for penalty in largest_penalty(covariance) * np.asarray(fractions):
+def penalty_path(train: RowSample, fractions: Array, k: int) -> Iterator[Array]:
+    """Follow the Fantope fit down from the penalty at which it is diagonal."""
+    fit = None
+    for penalty in strongest_links(train.covariance).max() * fractions:
         # Held-out variance does not need the tolerance that a support needs.
-        result = solve_fantope(covariance, k, penalty, tol=1e-3, warm_start=result)
-        yield result.components
-
-
-def largest_penalty(covariance: Covariance) -> float:
-    """Return the penalty from which on the solution is diagonal."""
-    return float(strongest_links(covariance).max())
+        fit = solve_fantope(train.covariance, k, penalty, tol=1e-3, warm_start=fit)
+        yield fit.components

@@ -1,167 +1,160 @@
-"""What every estimator does once it has its loadings."""
+"""The four steps of every fit: take the sample, choose the sparsity, solve, describe."""
 
-from collections.abc import Callable
-from functools import wraps
-from typing import Any, TypeVar, cast
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Self
 
 import numpy as np
-import pandas as pd
-from sklearn.base import (
-    BaseEstimator,
-    ClassNamePrefixFeaturesOutMixin,
-    TransformerMixin,
-)
-from sklearn.utils.validation import check_array, check_is_fitted
+from sklearn.utils import Tags
+from sklearn.utils.validation import validate_data
 
-from ..solvers.checks import check_count
-from ..solvers.covariance import Covariance
-from ..solvers.linalg import Array, Indices, nested_basis
-from ..solvers.pooling import Pool
-from ..tuning import captured_share
-from .inputs import column_labels, listing, read_labels, read_table
-
-Fit = TypeVar("Fit", bound=Callable[..., Any])
+from ..sample.pooling import AnySample
+from ..sample.reading import check_usable, read_covariances, read_rows
+from ..solvers.linalg import Array, Indices
+from ..solvers.loop import MAX_ITER, TOL
+from ..solvers.settings import check_count, check_settings
+from .fitted import FittedLoadings
 
 
-def all_or_nothing(fit: Fit) -> Fit:
-    """Make a fit that fails leave the model as it was."""
+@dataclass(eq=False, repr=False)
+class LoadingsModel(FittedLoadings):
+    """An estimator that turns one `Sample` into loadings."""
 
-    @wraps(fit)
-    def guarded(self: Any, *args: Any, **kwargs: Any) -> Any:
-        before = dict(vars(self))
+    n_components: int = 1
+    _: KW_ONLY
+    scale: bool = False
+    missing: str = "error"
+    tol: float = TOL
+    max_iter: int = MAX_ITER
+    random_state: int | None = 0
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self.missing != "error"
+        tags.input_tags.sparse = True
+        return tags
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Fit to a table whose rows are observations.
+
+        Parameters
+        ----------
+        X : array, DataFrame or SciPy sparse matrix of shape (n, p)
+            The table. It is never modified, and a sparse one is never filled in.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+            The fitted estimator. A fit that fails leaves it as it was.
+        """
+        return self._fit_rows(X)
+
+    def fit_covariance(self, S: Any, n_samples: int | None = None) -> Self:
+        """Fit to a covariance or correlation matrix, as `fit` would to its rows.
+
+        The means are unknown and are set to zero, so centre any rows before
+        `transform`, and standardise them too if S held correlations. Cross-validation
+        needs rows, so "cv" is refused.
+
+        Parameters
+        ----------
+        S : array or DataFrame of shape (p, p)
+            The matrix. A DataFrame's columns name the variables.
+        n_samples : int, optional
+            The number of rows behind S. Only `penalty="auto"` needs it, and then
+            takes those rows to be Gaussian.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
+        if n_samples is None and getattr(self, "penalty", None) == "auto":
+            raise ValueError(
+                "penalty='auto' needs the sample size: pass n_samples, or a numeric "
+                "penalty."
+            )
+        n = 2 if n_samples is None else check_count(n_samples, "n_samples", least=2)
+        return self._fit_covariances([S], [n])
+
+    def _fit_rows(self, X: Any, tasks: Any = None, groups: Any = None) -> Self:
+        with self._fitting() as options:
+            return self._fit(X, read_rows(X, self.missing, tasks, groups, **options))
+
+    def _fit_covariances(self, matrices: Sequence[Any], sizes: Sequence[int]) -> Self:
+        with self._fitting() as options:
+            sample = read_covariances(matrices, sizes, self.missing, **options)
+            return self._fit(matrices[0], sample)
+
+    @contextmanager
+    def _fitting(self) -> Iterator[dict[str, Any]]:
+        """Check the settings, yield those of the sample, and undo a fit that fails."""
+        self._check_settings(np.inf)
+        before, centred = dict(vars(self)), getattr(self, "assume_centered", False)
         try:
-            return fit(self, *args, **kwargs)
+            yield {"scale": self.scale, "centre": not centred}
         except BaseException:
             self.__dict__ = before
             raise
 
-    return cast(Fit, guarded)
-
-
-class LoadingsModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
-    """The attributes and methods that all four estimators share.
-
-    Attributes
-    ----------
-    components_ : unit loading vectors as rows, each with its largest entry positive
-    loadings_ : the same as a DataFrame, one row a variable
-    support_ : the sorted indices of the variables in use
-    support_names_ : their column labels
-    explained_variance_ratio_ : what each component adds to the share of variance
-        captured by projecting onto the span of the loadings
-    correlations_ : each variable's correlation with each score, like `components_`
-    mean_, scale_ : what is subtracted from each column, and what divides it
-    n_iter_, converged_ : the solver's steps, and whether it met its tolerance
-    """
-
-    n_components: int
-    scale: bool
-
-    def _read(self, X: Any, fitting: bool = False) -> Array:
-        if not fitting:
-            check_is_fitted(self, "components_")
-        allow_missing = self.__sklearn_tags__().input_tags.allow_nan
-        return read_table(self, X, fitting=fitting, allow_missing=allow_missing)
-
-    def _rank(self) -> int:
-        name = f"With n_features = {self.n_features_in_}, n_components"
-        return check_count(self.n_components, name, self.n_features_in_)
-
-    def _groups(self, groups: Any, X: Any, n: int, resampling: bool) -> Indices | None:
-        if groups is None:
-            return None
-        codes, labels = read_labels(groups, "groups", X, n)
-        if len(labels) < 2 and resampling:
-            raise ValueError("Choosing the sparsity needs at least two groups.")
-        return codes
-
-    def _check_variances(self, variances: Array, among: Indices | None = None) -> None:
-        among = np.arange(len(variances)) if among is None else among
-        flat = among[variances[among] == 0]
-        if len(flat) == len(among):
-            raise ValueError(
-                "Every column is constant: there is no variance to explain."
-            )
-        if self.scale and len(flat):
-            raise ValueError(
-                "scale=True cannot standardise constant columns: "
-                f"{listing(column_labels(self)[flat])}. Drop them."
-            )
-
-    def _adopt(self, data: Pool, among: Indices | None = None) -> Pool:
-        self._check_variances(data.covariance.diagonal, among)
-        self.mean_, self.scale_ = data.mean, data.scale
-        return data
-
-    def _describe(self, covariance: Covariance, components: Array) -> None:
-        variances, basis = covariance.diagonal, nested_basis(components)
-        gains = (basis.T * covariance.times(basis.T)).sum(axis=0)
-        with_scores = covariance.times(components.T).T
-        score_variances = np.maximum((components * with_scores).sum(axis=1), 0)
-        score_variances[score_variances < 1e-24 * variances.sum()] = 0
-        spreads = np.sqrt(np.outer(score_variances, variances))
-        self.components_ = components
-        self.support_ = np.flatnonzero(components.any(axis=0))
-        self.explained_variance_ratio_ = np.maximum(gains, 0) / variances.sum()
-        self.correlations_ = (with_scores / np.where(spreads, spreads, 1)).clip(-1, 1)
-        self._n_features_out = len(components)
-
-    @property
-    def support_names_(self) -> list[Any]:
-        check_is_fitted(self, "components_")
-        return list(column_labels(self)[self.support_].tolist())
-
-    @property
-    def loadings_(self) -> pd.DataFrame:
-        check_is_fitted(self, "components_")
-        names = [f"PC{j + 1}" for j in range(len(self.components_))]
-        return pd.DataFrame(self.components_.T.copy(), column_labels(self), names)
-
-    def summary(self) -> pd.DataFrame:
-        """List each component's variables, heaviest first.
-
-        The columns are the variable's weight, its correlation with the score, and
-        the component's share of explained variance.
-        """
-        check_is_fitted(self, "components_")
-        component, variable = np.nonzero(self.components_)
-        weight = self.components_[component, variable]
-        table = pd.DataFrame(
-            {
-                "component": self.loadings_.columns[component],
-                "variable": column_labels(self)[variable].to_flat_index(),
-                "weight": weight,
-                "correlation": self.correlations_[component, variable],
-                "variance_share": self.explained_variance_ratio_[component],
-            }
+    def _fit(self, given: Any, sample: AnySample) -> Self:
+        validate_data(self, given, skip_check_array=True)  # records the columns
+        self._labels, self.mean_, self.scale_ = (
+            sample.labels,
+            sample.mean,
+            sample.spread,
         )
-        order = np.lexsort((-np.abs(weight).round(9), component))
-        return table.iloc[order].set_index(["component", "variable"])
+        self._check_settings(len(sample.mean))
+        check_usable(sample, self._allowed())
+        self._describe(sample.covariance, self._solve(sample, self._sparsity(sample)))
+        return self
 
-    def _standardise(self, table: Array, means: Array) -> Array:
-        # A missing value, where allowed, counts as its column's mean.
-        return np.nan_to_num((table - means) / self.scale_)
+    def _check_settings(self, p: float) -> None:
+        """Check the settings for p columns; p is infinite until they have been read."""
+        check_settings(self.get_params())
+        check_count(self.n_components, f"With n_features = {p}, n_components", p)
 
-    def transform(self, X: Any) -> Array:
-        """Return the scores: each row, centred and scaled, times each loading."""
-        return self._standardise(self._read(X), self.mean_) @ self.components_.T
+    def _allowed(self) -> Indices:
+        """Return the variables that may be selected."""
+        return np.arange(self.n_features_in_)
 
-    def inverse_transform(self, X: Any) -> Array:
-        """Return the points in the span of the loadings that have these scores."""
-        return self._deviations(X) + self.mean_
+    def _sparsity(self, sample: AnySample) -> Any:
+        """Return the count or the penalty at which to solve."""
 
-    def _deviations(self, X: Any) -> Array:
-        check_is_fitted(self, "components_")
-        scores = check_array(X, dtype=np.float64)
-        if scores.shape[1] != len(self.components_):
-            raise ValueError(
-                f"X has {scores.shape[1]} columns of scores, but the model has "
-                f"{len(self.components_)} component(s)."
-            )
-        rows: Array = scores @ np.linalg.pinv(self.components_.T)
-        return rows * self.scale_
+    def _solve(self, sample: AnySample, sparsity: Any) -> Array:
+        """Return the loadings as rows."""
+        raise NotImplementedError
 
-    def score(self, X: Any, y: Any = None) -> float:
-        """Return the share of X's variance about `mean_` that the loadings capture."""
-        Z = self._standardise(self._read(X), self.mean_)
-        return captured_share(Z, self.components_)
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class TunedModel(LoadingsModel):
+    """An estimator that can choose its sparsity from the data."""
+
+    cv: int = 5
+    rule: str = "paired_se"
+    grid: Sequence[Any] | None = None
+    n_jobs: int | None = None
+    verbose: bool = False
+
+    def fit(self, X: Any, y: Any = None, *, groups: Any = None) -> Self:
+        """Fit to a table whose rows are observations.
+
+        Parameters
+        ----------
+        X : array, DataFrame or SciPy sparse matrix of shape (n, p)
+            The table. It is never modified, and a sparse one is never filled in.
+        y : None
+            Ignored.
+        groups : array or Series of length n, optional
+            Labels for blocks of dependent rows, such as subjects, which the choice
+            of sparsity then keeps whole. A Series must have the index of X.
+
+        Returns
+        -------
+        self
+            The fitted estimator. A fit that fails leaves it as it was.
+        """
+        return self._fit_rows(X, groups=groups)

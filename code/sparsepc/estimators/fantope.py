@@ -1,273 +1,248 @@
 """Sparse PCA by the Fantope relaxation, for one table."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
-from typing import Any, Self
+from numbers import Number
+from typing import Any
 
 import numpy as np
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from ..solvers.checks import StructureWarning, check_count, check_number, warn
+from ..sample.noise import noise_maxima
+from ..sample.pooling import AnySample
 from ..solvers.covariance import Covariance, strongest_links
 from ..solvers.fantope.screening import MAX_DENSE
 from ..solvers.fantope.solve import MAX_ITER, ROUND_OFF, TOL, embed, solve_fantope
-from ..solvers.linalg import Array, Indices, eigenvalues
-from ..solvers.noise import noise_from_rows
-from ..solvers.pooling import Pool, pool
-from ..tuning import (
-    PENALTY_FRACTIONS,
-    TuningCurve,
-    cross_validate,
-    largest_penalty,
-    penalty_path,
-)
-from .base import LoadingsModel, all_or_nothing
-from .inputs import column_labels, listing
-
-FEWEST_UNITS = 8
+from ..solvers.linalg import Array, Indices
+from ..solvers.messages import StructureWarning, warn
+from ..solvers.settings import check_choice, check_count, check_list, check_number
+from ..tuning import PENALTY_FRACTIONS, TuningCurve, penalty_path, validator
+from .base import TunedModel
 
 
-class FantopeModel(LoadingsModel):
-    """The settings and attributes that `FantopePCA` and `MetaSparsePCA` share.
+@dataclass(eq=False, repr=False)
+class FantopeModel(TunedModel):
+    """The settings and steps that `FantopePCA` and `MetaSparsePCA` share."""
 
-    Parameters
-    ----------
-    n_components : the dimension of the subspace
-    penalty : a number in the units of the covariance, "auto" or "cv"
-        "auto" is the median of the largest off-diagonal error in the covariance,
-        estimated by flipping signs. It aims at the support; "cv" aims at held-out
-        variance, and keeps more variables.
-    scale : whether to divide each column by its standard deviation
-    assume_centered : take the means to be zero, and divide by n instead of n - 1
-    missing : "error", or "pairwise" to estimate each covariance from observed pairs
-        That matrix may have negative eigenvalues, so explained variance is then a
-        share of the positive ones. `transform` treats a gap as the column's mean.
-    variables : the only columns that may be selected, by position or by name
-        An integer is always a position.
-    cv, rule : the number of folds, and the rule as in `SparsePowerPCA`
-    grid : the penalties that "cv" tries, as fractions of the largest useful one
-    tol, max_iter : as in `fantope_admm`, for the final fit; folds are solved to 1e-3
-    random_state : seeds the signs and the folds
-    n_jobs, verbose : the cores for "cv", and whether to show its progress
-
-    Attributes
-    ----------
-    projection_ : the p x p solution, built when asked for
-    penalty_, gap_ : the penalty used, and the duality gap reached
-    tuning_curve_ : the `TuningCurve` under "cv", else None
-    noise_maxima_ : the draws behind "auto", else None
-    """
-
-    def __init__(
-        self,
-        n_components: int = 1,
-        penalty: float | str = "auto",
-        *,
-        scale: bool = False,
-        assume_centered: bool = False,
-        missing: str = "error",
-        variables: Sequence[int | str] | None = None,
-        cv: int = 5,
-        rule: str = "paired_se",
-        grid: Sequence[float] | None = None,
-        tol: float = TOL,
-        max_iter: int = MAX_ITER,
-        random_state: int | None = 0,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.n_components = n_components
-        self.penalty = penalty
-        self.scale = scale
-        self.assume_centered = assume_centered
-        self.missing = missing
-        self.variables = variables
-        self.cv = cv
-        self.rule = rule
-        self.grid = grid
-        self.tol = tol
-        self.max_iter = max_iter
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.verbose = verbose
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = self.missing != "error"
-        return tags
+    penalty: float | str = "auto"
+    _: KW_ONLY
+    assume_centered: bool = False
+    variables: Sequence[Any] | None = None
+    tol: float = TOL
+    max_iter: int = MAX_ITER
 
     @property
     def projection_(self) -> Array:
         check_is_fitted(self, "components_")
         return embed(self._block, self.support_, self.n_features_in_)
 
-    def _begin(self) -> Indices:
-        """Check the settings, and return the variables that may be selected."""
-        if self.missing not in ("error", "pairwise"):
-            raise ValueError(f"missing is 'error' or 'pairwise', not {self.missing!r}.")
-        if not isinstance(self.penalty, str):
+    def _check_settings(self, p: float) -> None:
+        super()._check_settings(p)
+        if isinstance(self.penalty, str):
+            check_choice(self.penalty, "penalty, if not a number,", ("auto", "cv"))
+        else:
             check_number(self.penalty, "penalty")
-        elif self.penalty not in ("auto", "cv"):
-            raise ValueError(
-                f"penalty is a number, 'auto' or 'cv', not {self.penalty!r}."
-            )
-        self.tuning_curve_: TuningCurve | None = None
-        self.noise_maxima_: Array | None = None
-        p, k = self.n_features_in_, self._rank()
+        for fraction in [] if self.grid is None else check_list(self.grid, "grid"):
+            if check_number(fraction, "Each of grid") > 1:
+                raise ValueError(
+                    "grid holds fractions of the largest useful penalty, from 0 to 1, "
+                    f"not {fraction:g}."
+                )
+        if self.variables is not None:
+            check_list(self.variables, "variables")
+
+    def _allowed(self) -> Indices:
         if self.variables is None:
-            return np.arange(p)
-        among = {self._position(variable) for variable in self.variables}
+            return super()._allowed()
+        among, k = (
+            np.unique([self._position(v) for v in self.variables]),
+            self.n_components,
+        )
         if len(among) < k:
             raise ValueError(
                 f"{len(among)} variable(s) are too few for {k} components."
             )
-        return np.array(sorted(among))
+        return among
 
-    def _position(self, variable: int | str) -> int:
-        labels = column_labels(self)
-        if not isinstance(variable, str):
+    def _position(self, variable: Any) -> int:
+        labels = self._names().to_flat_index()
+        if isinstance(variable, Number | np.bool_):
             return check_count(variable, "Each of variables", len(labels) - 1, 0)
         if variable not in labels:
             raise ValueError(f"variables names {variable!r}, which is not a column.")
         return int(labels.get_loc(variable))
 
-    def _fit_rows(
-        self, table: Array, tasks: Indices | None, units: Indices | None
-    ) -> Pool:
-        among = self._begin()
-        self._check_gaps(table, among)
-        whole = pool(table, tasks, centre=not self.assume_centered, scale=self.scale)
-        data = self._adopt(whole, among).among(among)
-        if data.observed is not None and (lost := np.isinf(data.coverage).sum()):
-            warn(
-                f"{lost} entries of the covariance have too few observed pairs, and "
-                "are taken to be zero.",
-                StructureWarning,
-            )
-        penalty = self.penalty
-        if penalty == "cv":
-            penalty = self._tune(table[:, among], data, units)
-        elif penalty == "auto":
-            if len(table) < 2 + data.centred:
-                raise ValueError("penalty='auto' needs at least 3 rows.")
-            if units is not None and (count := units.max() + 1) < FEWEST_UNITS:
-                warn(
-                    f"{count} groups are few for measuring the noise, so the penalty "
-                    "is uncertain and a spurious support may go unflagged.",
-                    StructureWarning,
-                )
+    def _sparsity(self, sample: AnySample) -> float:
+        self.tuning_curve_: TuningCurve | None = None
+        self.noise_maxima_: Array | None = None
+        if not isinstance(self.penalty, str):
+            return float(self.penalty)
+        sample = sample.among(self._allowed())
+        if self.penalty == "auto":
             rng = np.random.default_rng(self.random_state)
-            self.noise_maxima_ = noise_from_rows(data, units, rng)
-            penalty = float(np.median(self.noise_maxima_))
-        self._solve(whole.covariance, among, float(penalty))
-        if whole.observed is not None:  # negative eigenvalues deflate the trace
-            spectrum = eigenvalues(whole.covariance.dense())
-            self.explained_variance_ratio_ *= spectrum.sum() / spectrum.clip(0).sum()
-        return whole
-
-    def _check_gaps(self, table: Array, among: Indices) -> None:
-        seen = (~np.isnan(table)).sum(axis=0)
-        if len(unseen := among[seen[among] < 2]):
-            raise ValueError(
-                "These columns have fewer than two observed values: "
-                f"{listing(column_labels(self)[unseen])}."
-            )
-        if (seen < len(table)).any() and len(seen) > MAX_DENSE:
-            raise ValueError(
-                f"missing='pairwise' is limited to {MAX_DENSE:,} columns, and X has "
-                f"{len(seen):,}. Keep fewer columns, or fill in the missing values."
-            )
-
-    def _fractions(self, links: Array) -> list[float]:
-        """Return the grid, largest first, if the solver can follow it to the end."""
-        grid = list(PENALTY_FRACTIONS if self.grid is None else self.grid)
-        check_count(len(grid), "The length of grid")
-        fractions = sorted({check_number(f, "Each of grid") for f in grid})
-        if fractions[-1] > 1:
-            raise ValueError(
-                "grid holds fractions of the largest useful penalty, from 0 to 1, not "
-                f"{fractions[-1]:g}."
-            )
-        if np.count_nonzero(links > fractions[0] * links.max()) > MAX_DENSE:
+            self.noise_maxima_ = noise_maxima(sample, rng)
+            return float(np.median(self.noise_maxima_))
+        held_out, links = validator(sample, self), strongest_links(sample.covariance)
+        fractions = np.unique(PENALTY_FRACTIONS if self.grid is None else self.grid)[
+            ::-1
+        ]
+        if np.count_nonzero(links > fractions[-1] * links.max()) > MAX_DENSE:
             least = np.sort(links)[-MAX_DENSE] / links.max()
             raise ValueError(
                 f"At the smallest value of grid, more than {MAX_DENSE:,} variables "
                 "survive screening, which is the Fantope solver's limit. Pass a grid "
                 f"of fractions well above {least:.2g}, or use penalty='auto'."
             )
-        return fractions[::-1]
-
-    def _tune(self, table: Array, data: Pool, units: Indices | None) -> float:
-        links = strongest_links(data.covariance)
-        fractions = self._fractions(links)
-        scores = cross_validate(
-            table,
-            partial(penalty_path, fractions=fractions, k=self.n_components),
-            tasks=data.tasks,
-            units=units,
-            centre=data.centred,
-            scale=self.scale,
-            n_folds=self.cv,
-            random_state=self.random_state,
-            n_jobs=self.n_jobs,
-            verbose=self.verbose,
+        scores = held_out(
+            partial(penalty_path, fractions=fractions, k=self.n_components)
         )
-        penalties = links.max() * np.array(fractions)
-        self.tuning_curve_ = TuningCurve("penalty", penalties, scores)
-        return float(penalties[self.tuning_curve_.choose(self.rule)])
+        curve = self.tuning_curve_ = TuningCurve(
+            "penalty", links.max() * fractions, scores
+        )
+        return float(curve.values[curve.choose(self.rule)])
 
-    def _solve(self, whole: Covariance, among: Indices, penalty: float) -> None:
-        covariance, k = whole.among(among), self.n_components
-        result = solve_fantope(covariance, k, penalty, self.tol, self.max_iter)
-        components = np.zeros((k, self.n_features_in_))
-        components[:, among] = result.components
-        self._describe(whole, components)
-        self.support_, self._block = among[result.support], result.block
-        self.penalty_, self.gap_ = penalty, result.gap
+    def _solve(self, sample: AnySample, sparsity: float) -> Array:
+        among, k = self._allowed(), self.n_components
+        data = sample.covariance.among(among)
+        fit = solve_fantope(data, k, sparsity, self.tol, self.max_iter)
+        self.support_, self._block = among[fit.support], fit.block
+        self.penalty_, self.gap_ = sparsity, fit.gap
         # scikit-learn counts a start that is already optimal as one iteration.
-        self.n_iter_, self.converged_ = max(result.n_iter, 1), result.converged
+        self.n_iter_, self.converged_ = max(fit.n_iter, 1), fit.converged
         if len(among) > k:
-            self._warn_if_featureless(covariance, result.support)
+            self._warn_if_featureless(data, fit.support)
+        components = np.zeros((k, self.n_features_in_))
+        components[:, among] = fit.components
+        return components
 
-    def _warn_if_featureless(self, covariance: Covariance, support: Indices) -> None:
-        message = ""
+    def _warn_if_featureless(self, data: Covariance, support: Indices) -> None:
         if np.abs(np.triu(self._block, 1)).max() <= ROUND_OFF**0.5:
-            message = (
+            warn(
                 "The solution is diagonal: it found no structure beyond the largest "
                 "variances, and is arbitrary if those tie. The penalty is "
                 f"{self.penalty_:.4g}; the largest useful one is below "
-                f"{largest_penalty(covariance):.4g}."
+                f"{strongest_links(data).max():.4g}.",
+                StructureWarning,
             )
         elif self.noise_maxima_ is not None:
             ceiling = np.quantile(self.noise_maxima_, 0.95)
-            inside = largest_penalty(covariance.among(support))
-            if inside <= ceiling:
-                message = (
-                    f"The largest covariance within the support, {inside:.4g},"
-                    f" is within the noise (95% level {ceiling:.4g}), so the support "
-                    "may be spurious."
+            if (inside := strongest_links(data.among(support)).max()) <= ceiling:
+                warn(
+                    f"The largest covariance within the support, {inside:.4g}, is within "
+                    f"the noise (95% level {ceiling:.4g}), so the support may be spurious.",
+                    StructureWarning,
                 )
-        if message:
-            warn(message, StructureWarning)
 
 
 class FantopePCA(FantopeModel):
-    """Sparse PCA by `fantope_admm` on one table's covariance.
+    """Sparse PCA by a convex relaxation, solved with a certificate.
 
-    The components span the top directions of the solution, and are rotated so that
-    their scores are uncorrelated. The settings are those of its base class,
-    `sparsepc.estimators.fantope.FantopeModel`.
+    The fit maximises `<S, H> - penalty |H|_1` over symmetric matrices H with
+    eigenvalues from 0 to 1 and trace k, where S is the covariance of the columns.
+    The support is the set of non-zero rows of H. The components span its top k
+    directions, and are rotated so that their scores are uncorrelated; they share the
+    support, and need not be sparse one by one.
+
+    `fantope_admm` does the work. At most 4,000 variables may have a covariance above
+    the penalty. A `StructureWarning` says when the answer may be noise.
+
+    Parameters
+    ----------
+    n_components : int, default 1
+        The dimension k of the subspace.
+    penalty : float, "auto" or "cv", default "auto"
+        A number has the units of the covariance, and a larger one keeps fewer
+        variables. "auto" is the median of the largest off-diagonal error in the
+        covariance, estimated by comparing random halves of the data; it aims at the
+        support. "cv" aims at held-out variance, and keeps more variables.
+    scale : bool, default False
+        Whether to divide each column by its standard deviation.
+    missing : {"error", "pairwise"}, default "error"
+        Whether a gap (NaN) is refused, or each covariance is estimated from the rows
+        in which both columns are observed. That is limited to 4,000 columns.
+    assume_centered : bool, default False
+        Take the means to be zero, and divide by n instead of n - 1.
+    variables : sequence of int or labels, optional
+        The only columns that may be selected. An integer is always a position.
+    grid : sequence of float, optional
+        The penalties that "cv" tries, as fractions of the largest useful one. By
+        default there are twelve, from 1 down to 0.03.
+    cv : int, default 5
+        The number of folds.
+    rule : {"paired_se", "one_se", "best"}, default "paired_se"
+        How to read the tuning curve; see `TuningCurve.choose`.
+    n_jobs : int, optional
+        The cores for cross-validation; -1 uses all.
+    verbose : bool, default False
+        Whether cross-validation shows its progress.
+    tol : float, default 1e-8
+        The final fit stops at a duality gap of `tol * penalty * k`. Folds use 1e-3.
+    max_iter : int, default 50,000
+        The most steps of the final fit.
+    random_state : int or None, default 0
+        Seeds the halves and the folds.
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (k, p)
+        Unit loadings as rows, each with its largest entry positive.
+    loadings_ : DataFrame of shape (p, k)
+        The same, one row a variable, by name.
+    support_ : ndarray
+        The sorted positions of the variables in use.
+    support_names_ : list
+        Their column labels.
+    explained_variance_ratio_ : ndarray of shape (k,)
+        What each component adds to the share of variance kept by projecting onto the
+        span of the loadings.
+    predicted_variance_ratio_ : ndarray of shape (k,)
+        What each adds to the share explained by regressing every column on the scores.
+    adjusted_variance_ratio_ : ndarray of shape (k,)
+        Each score's variance after regression on the earlier scores, as a share of the
+        total (Zou, Hastie and Tibshirani, 2006).
+    score_correlations_ : ndarray of shape (k, k)
+        The correlations between the scores.
+    correlations_ : ndarray of shape (k, p)
+        Each score's correlation with each variable.
+    mean_ : ndarray of shape (p,)
+        What is subtracted from each column.
+    scale_ : ndarray of shape (p,)
+        What then divides it.
+    n_features_in_ : int
+        The number of columns, p.
+    feature_names_in_ : ndarray of shape (p,)
+        Their names, if all were strings.
+    projection_ : ndarray of shape (p, p)
+        The solution H, built when asked for.
+    penalty_ : float
+        The penalty used.
+    gap_ : float
+        The duality gap: the optimum is at most this far above the fit.
+    tuning_curve_ : TuningCurve or None
+        The held-out scores, under "cv".
+    noise_maxima_ : ndarray or None
+        The draws behind "auto".
+    n_iter_ : int
+        The solver's steps.
+    converged_ : bool
+        Whether the gap met the tolerance.
+
+    References
+    ----------
+    Vu, Cho, Lei and Rohe (2013), "Fantope projection and selection: a near-optimal
+    convex relaxation of sparse PCA".
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sparsepc import FantopePCA
+    >>> rng = np.random.default_rng(0)
+    >>> X = rng.standard_normal((200, 30))
+    >>> X[:, :4] += 1.5 * rng.standard_normal((200, 1))  # four columns share a factor
+    >>> model = FantopePCA(scale=True).fit(X)
+    >>> model.support_, model.transform(X).shape
+    (array([0, 1, 2, 3]), (200, 1))
+    >>> FantopePCA().fit_covariance(np.corrcoef(X.T), n_samples=200).support_
+    array([0, 1, 2, 3])
     """
-
-    @all_or_nothing
-    def fit(self, X: Any, y: Any = None, *, groups: Any = None) -> Self:
-        """Fit to a table whose rows are observations; y is ignored.
-
-        `groups` labels blocks of dependent rows, such as subjects, which "auto" and
-        "cv" then keep whole.
-        """
-        table = self._read(X, fitting=True)
-        units = self._groups(groups, X, len(table), isinstance(self.penalty, str))
-        self._fit_rows(table, None, units)
-        return self

@@ -5,158 +5,269 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.validation import check_is_fitted
 
-from ..solvers.checks import as_symmetric, check_count, warn
-from ..solvers.covariance import MatrixCovariance
-from ..solvers.linalg import Array
-from ..solvers.noise import noise_from_covariances, noise_if_gaussian
-from ..tuning import captured_share
-from .base import all_or_nothing
-from .fantope import FEWEST_UNITS, FantopeModel, FantopePCA
-from .inputs import check_same_columns, check_spelling, listing, read_labels, read_table
+from ..sample.pooling import AnySample
+from ..sample.tables import check_spelling, read_labels
+from ..solvers.linalg import Array, Indices
+from ..solvers.messages import listing, warn
+from ..solvers.settings import check_count
+from .fantope import FantopeModel, FantopePCA
 
 
 class MetaSparsePCA(FantopeModel):
-    """The Fantope fit to a covariance pooled over tasks (Banerjee and Honorio, 2022).
+    """Meta sparse PCA: the Fantope fit to a covariance pooled over tasks.
 
     Each task is centred on its own mean. Its covariance has divisor n - 1 and a
-    weight proportional to its size n. `scale=True` divides each column by one
-    standard deviation, pooled within tasks. The settings are those of
-    `sparsepc.estimators.fantope.FantopeModel`, and `support_` is the support union.
+    weight proportional to its size n. With S their average, the fit maximises
+    `<S, H> - penalty |H|_1` as `FantopePCA` does, and `support_` estimates the union
+    of the tasks' supports. `scale=True` divides each column by one standard
+    deviation, pooled within tasks, so the tasks must share their units.
+
+    Parameters
+    ----------
+    n_components : int, default 1
+        The dimension k of the subspace.
+    penalty : float, "auto" or "cv", default "auto"
+        A number has the units of the covariance, and a larger one keeps fewer
+        variables. "auto" is the median of the largest off-diagonal error in the
+        covariance, estimated by comparing random halves of the data; it aims at the
+        support. "cv" aims at held-out variance, and keeps more variables.
+    scale : bool, default False
+        Whether to divide each column by its standard deviation.
+    missing : {"error", "pairwise"}, default "error"
+        Whether a gap (NaN) is refused, or each covariance is estimated from the rows
+        in which both columns are observed. That is limited to 4,000 columns.
+    assume_centered : bool, default False
+        Take the means to be zero, and divide by n instead of n - 1.
+    variables : sequence of int or labels, optional
+        The only columns that may be selected. An integer is always a position.
+    grid : sequence of float, optional
+        The penalties that "cv" tries, as fractions of the largest useful one. By
+        default there are twelve, from 1 down to 0.03.
+    cv : int, default 5
+        The number of folds.
+    rule : {"paired_se", "one_se", "best"}, default "paired_se"
+        How to read the tuning curve; see `TuningCurve.choose`.
+    n_jobs : int, optional
+        The cores for cross-validation; -1 uses all.
+    verbose : bool, default False
+        Whether cross-validation shows its progress.
+    tol : float, default 1e-8
+        The final fit stops at a duality gap of `tol * penalty * k`. Folds use 1e-3.
+    max_iter : int, default 50,000
+        The most steps of the final fit.
+    random_state : int or None, default 0
+        Seeds the halves and the folds.
 
     Attributes
     ----------
-    tasks_, task_means_ : the task labels in order of appearance, and their means
-    resampled_ : the units of "auto" or "cv": "groups" if given, else "tasks" if there
-        are at least 8, else "rows" ("gaussian" when there are only covariances)
+    components_ : ndarray of shape (k, p)
+        Unit loadings as rows, each with its largest entry positive.
+    loadings_ : DataFrame of shape (p, k)
+        The same, one row a variable, by name.
+    support_ : ndarray
+        The sorted positions of the variables in use.
+    support_names_ : list
+        Their column labels.
+    explained_variance_ratio_ : ndarray of shape (k,)
+        What each component adds to the share of variance kept by projecting onto the
+        span of the loadings.
+    predicted_variance_ratio_ : ndarray of shape (k,)
+        What each adds to the share explained by regressing every column on the scores.
+    adjusted_variance_ratio_ : ndarray of shape (k,)
+        Each score's variance after regression on the earlier scores, as a share of the
+        total (Zou, Hastie and Tibshirani, 2006).
+    score_correlations_ : ndarray of shape (k, k)
+        The correlations between the scores.
+    correlations_ : ndarray of shape (k, p)
+        Each score's correlation with each variable.
+    mean_ : ndarray of shape (p,)
+        What is subtracted from each column.
+    scale_ : ndarray of shape (p,)
+        What then divides it.
+    n_features_in_ : int
+        The number of columns, p.
+    feature_names_in_ : ndarray of shape (p,)
+        Their names, if all were strings.
+    projection_ : ndarray of shape (p, p)
+        The solution H, built when asked for.
+    penalty_ : float
+        The penalty used.
+    gap_ : float
+        The duality gap: the optimum is at most this far above the fit.
+    tuning_curve_ : TuningCurve or None
+        The held-out scores, under "cv".
+    noise_maxima_ : ndarray or None
+        The draws behind "auto".
+    n_iter_ : int
+        The solver's steps.
+    converged_ : bool
+        Whether the gap met the tolerance.
+    tasks_ : Index
+        The task labels, in order of appearance.
+    task_means_ : ndarray of shape (m, p)
+        Their means.
+    resampled_ : str
+        The units of "auto" or "cv": "groups" if given, else "tasks" if there are at
+        least 8, else "rows" ("gaussian" when there are only covariances).
+
+    References
+    ----------
+    Banerjee and Honorio (2022), "Meta sparse principal component analysis",
+    arXiv:2208.08938.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sparsepc import MetaSparsePCA
+    >>> rng = np.random.default_rng(0)
+    >>> X, tasks = rng.standard_normal((300, 30)), np.repeat(np.arange(60), 5)
+    >>> X[:, :4] += 1.5 * rng.standard_normal((300, 1))  # four columns share a factor
+    >>> X += 10 * rng.standard_normal((60, 30))[tasks]  # each task has its own mean
+    >>> MetaSparsePCA(scale=True).fit(X, tasks=tasks).support_
+    array([0, 1, 2, 3])
     """
 
-    @all_or_nothing
     def fit(
         self, X: Any, y: Any = None, *, tasks: Any = None, groups: Any = None
     ) -> Self:
-        """Fit to rows labelled by `tasks`; without labels they form one task.
+        """Fit to rows labelled by task.
 
-        `groups` labels blocks of dependent rows, such as subjects. y is ignored.
+        Parameters
+        ----------
+        X : array, DataFrame or SciPy sparse matrix of shape (n, p)
+            The rows of all tasks, in any order.
+        y : None
+            Ignored.
+        tasks : array or Series of length n, optional
+            Each row's task; a task needs two rows. Without labels all form one task.
+            A Series must have the index of X.
+        groups : array or Series of length n, optional
+            Labels for blocks of dependent rows, such as subjects, which the choice
+            of penalty then keeps whole.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
         """
-        if y is not None and tasks is None:
-            warn("y is ignored, so all rows form one task. Pass labels as tasks=.")
-        table = self._read(X, fitting=True)
-        n = len(table)
-        codes, self.tasks_ = read_labels(
-            [0] * n if tasks is None else tasks, "tasks", X, n
-        )
-        if len(lone := self.tasks_[np.bincount(codes) < 2]):
-            raise ValueError(
-                f"Each task needs two rows; these have one: {listing(lone)}."
-            )
-        units = self._groups(groups, X, n, isinstance(self.penalty, str))
-        self.resampled_ = "groups"
-        if units is None:
-            many = len(self.tasks_) >= FEWEST_UNITS
-            units, self.resampled_ = (codes, "tasks") if many else (None, "rows")
-        self.task_means_ = self._fit_rows(table, codes, units).task_means
-        return self
+        if tasks is None and not (y is None and groups is None):
+            given = "y is ignored" if groups is None else "groups are not tasks"
+            warn(f"{given}, so all rows form one task. Pass labels as tasks=.")
+        return self._fit_rows(X, tasks, groups)
 
-    @all_or_nothing
     def fit_covariances(self, covariances: Sequence[Any], sizes: Sequence[int]) -> Self:
         """Fit to each task's covariance and number of rows.
 
-        The matrices are read one at a time, so they may be memory-mapped. The means
-        are unknown and are set to zero: centre any data before `transform`.
+        The means are unknown and are set to zero: centre any rows before `transform`.
+
+        Parameters
+        ----------
+        covariances : sequence of arrays or DataFrames of shape (p, p)
+            They are read one at a time, so they may be memory-mapped.
+        sizes : sequence of int
+            The number of rows behind each.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
         """
-        if self.penalty == "cv":
-            raise ValueError("penalty='cv' needs rows; use 'auto' or a number.")
-        if len(covariances) != len(sizes) or not len(sizes):
-            raise ValueError(
-                f"There are {len(covariances)} covariances and {len(sizes)} sizes; "
-                "each task needs one of each."
-            )
-        counts = np.array([check_count(n, "Each task's size", least=2) for n in sizes])
-        shares, S = counts / counts.sum(), self._average(covariances, counts)
-        among = self._begin()
-        # A constant column's computed variance is round-off, not zero.
-        varies = S.diagonal() > 1e-28 * S.diagonal().max()
-        S *= np.outer(varies, varies)
-        self._check_variances(S.diagonal(), among)
-        self.mean_, self.scale_ = np.zeros(len(S)), np.ones(len(S))
-        if self.scale:
-            self.scale_ = np.sqrt(np.where(S.diagonal() > 0, S.diagonal(), 1))
-            S = S / np.outer(self.scale_, self.scale_)
-        self.tasks_, self.task_means_ = pd.Index([]), np.empty((0, len(S)))
-        many = len(counts) >= FEWEST_UNITS
-        self.resampled_, penalty = "tasks" if many else "gaussian", self.penalty
-        if penalty == "auto":
-            rng = np.random.default_rng(self.random_state)
-            degrees = counts.sum() - len(counts) * (not self.assume_centered)
-            self.noise_maxima_ = (
-                noise_from_covariances(covariances, shares, among, self.scale_, rng)
-                if many
-                else noise_if_gaussian(S[np.ix_(among, among)], degrees, rng)
-            )
-            penalty = float(np.median(self.noise_maxima_))
-        self._solve(MatrixCovariance(S), among, float(penalty))
-        return self
+        return self._fit_covariances(covariances, sizes)
 
-    def _average(self, covariances: Sequence[Any], counts: np.ndarray) -> Array:
-        total, columns = np.zeros(0), None
-        for task, (matrix, n) in enumerate(zip(covariances, counts, strict=True)):
-            name = f"covariance {task}"
-            if isinstance(matrix, pd.DataFrame):
-                columns = matrix.columns if columns is None else columns
-                check_same_columns(columns, matrix.columns, name)
-            S = as_symmetric(matrix, name)
-            if task and S.shape != total.shape:
-                raise ValueError(
-                    f"Covariance {task} has {len(S)} columns, but the first has "
-                    f"{len(total)}."
-                )
-            if (S.diagonal() < 0).any():
-                raise ValueError(f"Covariance {task} has a negative variance.")
-            if self.missing == "error":  # observed pairs may break this rule
-                _refuse_impossible(S, task)
-            total = total + n * S if task else n * S
-        blank = np.zeros((2, len(total)))  # records the columns as a fit to rows does
-        template = blank if columns is None else pd.DataFrame(blank, columns=columns)
-        read_table(self, template, fitting=True)
-        return total / counts.sum()
+    def _solve(self, sample: AnySample, sparsity: float) -> Array:
+        self.tasks_, self.task_means_ = pd.Index(sample.task_labels), sample.task_means
+        self.resampled_ = sample.resampled
+        return super()._solve(sample, sparsity)
 
-    def _means(self, X: Any, tasks: Any, n: int) -> Array:
+    def _centres(self, X: Any, n: int, tasks: Any, own: bool) -> tuple[Indices, Array]:
         if tasks is None:
-            return self.mean_
+            return super()._centres(X, n, tasks, own)
         codes, labels = read_labels(tasks, "tasks", X, n)
         check_spelling(self.tasks_.append(labels).unique(), "tasks")
-        # An unknown label gets position -1, which is the overall mean.
-        known = np.vstack([self.task_means_, self.mean_])
-        means: Array = known[self.tasks_.get_indexer(labels)[codes]]
-        return means
-
-    def _centred(self, X: Any, tasks: Any) -> Array:
-        table = self._read(X)
-        return self._standardise(table, self._means(X, tasks, len(table)))
+        places = self.tasks_.get_indexer(labels)  # -1 for an unknown label
+        if places.min() < 0 and not (own or self.assume_centered):
+            warn(
+                f"The fit has not seen task(s) {listing(labels[places < 0])}, so it uses "
+                "the overall mean, `mean_`. Shift their rows to that mean, or use adapt."
+            )
+        unknown = self.mean_ + (np.nan if own and not self.assume_centered else 0)
+        return codes, np.vstack([self.task_means_, unknown])[places]
 
     def transform(self, X: Any, tasks: Any = None) -> Array:
-        """Return scores about a known task's own mean, or else the overall mean."""
-        return self._centred(X, tasks) @ self.components_.T
+        """Return each row's scores about its own task's mean.
+
+        Parameters
+        ----------
+        X : array, DataFrame or SciPy sparse matrix of shape (n, p)
+            Rows with the columns of the fit. Gaps are filled by least squares.
+        tasks : array or Series of length n, optional
+            Each row's task. Without labels the overall mean is used, as it is, with
+            a warning, for a task that the fit has not seen.
+
+        Returns
+        -------
+        ndarray of shape (n, k)
+            The scores.
+        """
+        return self._scores(X, tasks)
 
     def inverse_transform(self, X: Any, tasks: Any = None) -> Array:
-        """Return the points with these scores, about the means of `transform`."""
-        deviations = self._deviations(X)
-        return deviations + self._means(X, tasks, len(deviations))
+        """Return the points with these scores, about the means of `transform`.
+
+        Parameters
+        ----------
+        X : array of shape (n, k)
+            Scores, as `transform` returns them.
+        tasks : array or Series of length n, optional
+            Each row's task.
+
+        Returns
+        -------
+        ndarray of shape (n, p)
+            Rows in the original units.
+        """
+        return self._points(X, tasks)
 
     def fit_transform(
         self, X: Any, y: Any = None, *, tasks: Any = None, groups: Any = None
     ) -> Array:
-        """Fit, then return each row's scores about its own task's mean."""
+        """Fit, then return each row's scores about its own task's mean.
+
+        Parameters
+        ----------
+        X, y, tasks, groups
+            As in `fit`.
+
+        Returns
+        -------
+        ndarray of shape (n, k)
+            The scores.
+        """
         return self.fit(X, y, tasks=tasks, groups=groups).transform(X, tasks)
 
     def score(self, X: Any, y: Any = None, *, tasks: Any = None) -> float:
-        """Return the share of variance captured, centring as `transform` does."""
-        Z = self._centred(X, tasks)
+        """Return the share of the variance within tasks that the loadings capture.
+
+        Parameters
+        ----------
+        X : array, DataFrame or SciPy sparse matrix of shape (n, p)
+            Rows with the columns of the fit. With gaps, observed pairs are used.
+        y : None
+            Ignored.
+        tasks : array or Series of length n, optional
+            Each row's task. A task that the fit has not seen is centred on the mean
+            of its rows here.
+
+        Returns
+        -------
+        float
+            The share kept by projecting onto the span of the loadings.
+        """
+        share = self._share(X, tasks)
         if tasks is None and len(self.tasks_) > 1:
             warn("Without tasks=, differences between tasks count as variance.")
-        return captured_share(Z, self.components_)
+        return share
 
     def adapt(
         self,
@@ -168,10 +279,22 @@ class MetaSparsePCA(FantopeModel):
     ) -> FantopePCA:
         """Fit a novel task within the support union, in the original columns.
 
-        The result is a `FantopePCA` with this model's other settings, and with the
-        novel task's own mean and scale.
+        Parameters
+        ----------
+        X : array, DataFrame or SciPy sparse matrix of shape (n, p)
+            The novel task's rows, with the columns of the fit.
+        n_components : int, optional
+            The dimension of its subspace; by default this model's.
+        penalty : float, "auto" or "cv", default "auto"
+            Its penalty.
+        groups : array or Series of length n, optional
+            Labels for blocks of dependent rows.
+
+        Returns
+        -------
+        FantopePCA
+            A fit with this model's other settings, and the task's own mean and scale.
         """
-        check_is_fitted(self, "components_")
         self._read(X)
         k = self.n_components if n_components is None else n_components
         if check_count(k, "n_components") > len(self.support_):
@@ -179,19 +302,9 @@ class MetaSparsePCA(FantopeModel):
                 f"The support union has {len(self.support_)} variable(s), too few for "
                 f"{k} components. Ask for fewer, or refit with a smaller penalty."
             )
-        novel = FantopePCA(**self.get_params())
-        novel.set_params(
-            n_components=k, penalty=penalty, variables=self.support_.tolist()
-        )
-        return novel.fit(X, groups=groups)
-
-
-def _refuse_impossible(S: Array, task: int) -> None:
-    spread = np.sqrt(S.diagonal())
-    excess = np.abs(S) - 1.01 * np.outer(spread, spread)  # room for rounded entries
-    if excess.max() > 1e-12 * S.diagonal().max():
-        i, j = np.unravel_index(excess.argmax(), S.shape)
-        raise ValueError(
-            f"Entry ({i}, {j}) of covariance {task} implies a correlation beyond 1. If "
-            "the matrix comes from observed pairs, set missing='pairwise'."
-        )
+        own = {
+            "n_components": k,
+            "penalty": penalty,
+            "variables": self.support_.tolist(),
+        }
+        return FantopePCA(**self.get_params() | own).fit(X, groups=groups)

@@ -1,179 +1,260 @@
 """Classical and sparse PCA by the power method."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from ..solvers import sparse_power
-from ..solvers.checks import check_count
-from ..solvers.linalg import Array, Indices
-from ..solvers.loop import MAX_ITER, TOL
-from ..solvers.pooling import pool
+from ..sample.pooling import AnySample
+from ..solvers.budgets import check_budgets
+from ..solvers.covariance import square_root
+from ..solvers.linalg import Array
+from ..solvers.loop import Components
+from ..solvers.messages import StructureWarning, warn
 from ..solvers.power import power_method
-from ..tuning import TuningCurve, cross_validate, size_grid, size_path, sizes_near_best
-from .base import LoadingsModel, all_or_nothing
+from ..solvers.settings import check_choice, check_count, check_list
+from ..solvers.sparse_power import N_STARTS, sparse_power_method
+from ..tuning import TuningCurve, size_grid, size_path, sizes_near_best, validator
+from .base import LoadingsModel, TunedModel
+
+
+def _run(model: Any, method: Callable[..., Components], sample: AnySample) -> Array:
+    """Run a power method with the model's settings, and record how that went."""
+    X, variances = square_root(sample.covariance), sample.covariance.variances
+    if model.missing == "error" and (X.variances > 1.01 * variances).any():
+        warn(
+            "S has negative eigenvalues, so it is not the covariance of any rows. They "
+            "are taken to be zero.",
+            StructureWarning,
+        )
+    limits, before = {"tol": model.tol, "max_iter": model.max_iter}, X.passes[0]
+    fit = method(X, model.n_components, random_state=model.random_state, **limits)
+    model.n_iter_, model.converged_ = (X.passes[0] - before + 1) // 2, fit.converged
+    # A constant column's loading is zero, not the round-off of a random start.
+    loadings = np.where(
+        (variances > 0) | (np.abs(fit.components) > 1e-8), fit.components, 0
+    )
+    model.support_ = np.flatnonzero(loadings.any(axis=0))
+    return loadings
 
 
 class PowerPCA(LoadingsModel):
-    """Classical PCA, computed by `power_method` on centred columns.
+    """Classical PCA by the power method.
+
+    Each loading v maximises the variance `v'Sv` over unit vectors orthogonal to the
+    earlier loadings, where S is the covariance of the columns. `power_method` does
+    the work.
 
     Parameters
     ----------
-    n_components : how many components to find
-    scale : whether to divide each column by its standard deviation
-    tol, max_iter, random_state : as in `power_method`
-    """
-
-    def __init__(
-        self,
-        n_components: int = 1,
-        *,
-        scale: bool = False,
-        tol: float = TOL,
-        max_iter: int = MAX_ITER,
-        random_state: int | None = 0,
-    ) -> None:
-        self.n_components = n_components
-        self.scale = scale
-        self.tol = tol
-        self.max_iter = max_iter
-        self.random_state = random_state
-
-    @all_or_nothing
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Fit to a table whose rows are observations; y is ignored."""
-        data = self._adopt(pool(self._read(X, fitting=True), scale=self.scale))
-        result = power_method(
-            data.Z,
-            self._rank(),
-            tol=self.tol,
-            max_iter=self.max_iter,
-            random_state=self.random_state,
-        )
-        self.n_iter_, self.converged_ = result.n_iter, result.converged
-        # A constant column's loading is zero, not the round-off of a random start.
-        noise = (data.covariance.diagonal == 0) & (np.abs(result.components) < 1e-8)
-        self._describe(data.covariance, np.where(noise, 0, result.components))
-        return self
-
-
-class SparsePowerPCA(LoadingsModel):
-    """Sparse PCA, computed by `sparse_power_method` on centred columns.
-
-    Parameters
-    ----------
-    n_components : how many components to find
-    n_nonzero : a count of non-zero loadings, a count a component, or "cv"
-        Cross-validation chooses one count for all components.
-    l1_bound : an L1 bound, or one a component, to use instead of a count
-    scale : whether to divide each column by its standard deviation
-    cv : the number of folds
-    rule : "paired_se", "one_se" or "best", the way to read the tuning curve
-    grid : the counts to try
-        By default these grow in steps up to about 1,000, then p; if the best is at
-        most 100, the gaps beside it are filled in.
-    n_starts, tol, max_iter : as in `sparse_power_method`, for the final fit
-    random_state : seeds the folds and the one random start
-    n_jobs, verbose : the cores for tuning, and whether to show its progress
+    n_components : int, default 1
+        How many components to find, k.
+    scale : bool, default False
+        Whether to divide each column by its standard deviation.
+    missing : {"error", "pairwise"}, default "error"
+        Whether a gap (NaN) is refused, or each covariance is estimated from the rows
+        in which both columns are observed. That is limited to 4,000 columns.
+    tol : float, default 1e-9
+        The sine of the angle between iterates at which to stop.
+    max_iter : int, default 10,000
+        The most steps of the loop for one component.
+    random_state : int or None, default 0
+        Seeds the random starts.
 
     Attributes
     ----------
-    n_nonzero_ : the count or counts used, or None under an L1 bound
-    tuning_curve_ : the `TuningCurve`, or None if nothing was tuned
+    components_ : ndarray of shape (k, p)
+        Unit loadings as rows, each with its largest entry positive.
+    loadings_ : DataFrame of shape (p, k)
+        The same, one row a variable, by name.
+    support_ : ndarray
+        The sorted positions of the variables in use.
+    support_names_ : list
+        Their column labels.
+    explained_variance_ratio_ : ndarray of shape (k,)
+        What each component adds to the share of variance kept by projecting onto the
+        span of the loadings.
+    predicted_variance_ratio_ : ndarray of shape (k,)
+        What each adds to the share explained by regressing every column on the scores.
+    adjusted_variance_ratio_ : ndarray of shape (k,)
+        Each score's variance after regression on the earlier scores, as a share of the
+        total (Zou, Hastie and Tibshirani, 2006).
+    score_correlations_ : ndarray of shape (k, k)
+        The correlations between the scores.
+    correlations_ : ndarray of shape (k, p)
+        Each score's correlation with each variable.
+    mean_ : ndarray of shape (p,)
+        What is subtracted from each column.
+    scale_ : ndarray of shape (p,)
+        What then divides it.
+    n_features_in_ : int
+        The number of columns, p.
+    feature_names_in_ : ndarray of shape (p,)
+        Their names, if all were strings.
+    n_iter_ : int
+        The final fit's round trips through the data, those of its head start included.
+    converged_ : bool
+        Whether every component met the tolerance.
+
+    References
+    ----------
+    Golub and Van Loan (2013), *Matrix Computations*, 4th edition.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from sparsepc import PowerPCA
+    >>> X = load_wine(as_frame=True).data
+    >>> PowerPCA(2, scale=True).fit(X).explained_variance_ratio_.round(3)
+    array([0.362, 0.192])
+    >>> PowerPCA(2).fit_covariance(X.corr()).explained_variance_ratio_.round(3)
+    array([0.362, 0.192])
     """
 
-    def __init__(
-        self,
-        n_components: int = 1,
-        n_nonzero: int | Sequence[int] | str | None = "cv",
-        *,
-        l1_bound: float | Sequence[float] | None = None,
-        scale: bool = False,
-        cv: int = 5,
-        rule: str = "paired_se",
-        grid: Sequence[int] | None = None,
-        n_starts: int = sparse_power.N_STARTS,
-        tol: float = TOL,
-        max_iter: int = MAX_ITER,
-        random_state: int | None = 0,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.n_components = n_components
-        self.n_nonzero = n_nonzero
-        self.l1_bound = l1_bound
-        self.scale = scale
-        self.cv = cv
-        self.rule = rule
-        self.grid = grid
-        self.n_starts = n_starts
-        self.tol = tol
-        self.max_iter = max_iter
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    def _solve(self, sample: AnySample, sparsity: None) -> Array:
+        return _run(self, power_method, sample)
 
-    @all_or_nothing
-    def fit(self, X: Any, y: Any = None, *, groups: Any = None) -> Self:
-        """Fit to a table whose rows are observations; y is ignored.
 
-        `groups` labels blocks of dependent rows, which "cv" then keeps whole.
-        """
-        table = self._read(X, fitting=True)
-        data, k = self._adopt(pool(table, scale=self.scale)), self._rank()
-        count: Any = self.n_nonzero
-        self.tuning_curve_: TuningCurve | None = None
+@dataclass(eq=False, repr=False)
+class SparsePowerPCA(TunedModel):
+    """Sparse PCA by the power method, with a threshold inside.
+
+    Each loading v seeks the largest variance `v'Sv` among unit vectors with at most
+    `n_nonzero` non-zero entries, where S is the covariance of the columns with the
+    earlier loadings projected out. `sparse_power_method` does the work. Its answer
+    is the best of a search from several starts, and need not be the global maximum.
+
+    Parameters
+    ----------
+    n_components : int, default 1
+        How many components to find, k.
+    n_nonzero : int, sequence of int or "cv", default "cv"
+        A count of non-zero loadings, or a count a component. Cross-validation
+        chooses one count for all components.
+    l1_bound : float or sequence of float, optional
+        A bound of at least 1 on the L1 norm, or one a component, to use instead.
+    scale : bool, default False
+        Whether to divide each column by its standard deviation.
+    missing : {"error", "pairwise"}, default "error"
+        Whether a gap (NaN) is refused, or each covariance is estimated from the rows
+        in which both columns are observed. That is limited to 4,000 columns.
+    grid : sequence of int, optional
+        The counts that "cv" tries. By default they grow in steps up to about 1,000,
+        then p; if the best is at most 100, the gaps beside it are filled in.
+    cv : int, default 5
+        The number of folds.
+    rule : {"paired_se", "one_se", "best"}, default "paired_se"
+        How to read the tuning curve; see `TuningCurve.choose`.
+    n_jobs : int, optional
+        The cores for cross-validation; -1 uses all.
+    verbose : bool, default False
+        Whether cross-validation shows its progress.
+    n_starts : int, default 16
+        How many starts the final fit's search tries.
+    tol : float, default 1e-9
+        The sine of the angle between iterates at which the final fit stops.
+    max_iter : int, default 10,000
+        The most steps of its loop for one start.
+    random_state : int or None, default 0
+        Seeds the folds and the one random start.
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (k, p)
+        Unit loadings as rows, each with its largest entry positive.
+    loadings_ : DataFrame of shape (p, k)
+        The same, one row a variable, by name.
+    support_ : ndarray
+        The sorted positions of the variables in use.
+    support_names_ : list
+        Their column labels.
+    explained_variance_ratio_ : ndarray of shape (k,)
+        What each component adds to the share of variance kept by projecting onto the
+        span of the loadings.
+    predicted_variance_ratio_ : ndarray of shape (k,)
+        What each adds to the share explained by regressing every column on the scores.
+    adjusted_variance_ratio_ : ndarray of shape (k,)
+        Each score's variance after regression on the earlier scores, as a share of the
+        total (Zou, Hastie and Tibshirani, 2006).
+    score_correlations_ : ndarray of shape (k, k)
+        The correlations between the scores.
+    correlations_ : ndarray of shape (k, p)
+        Each score's correlation with each variable.
+    mean_ : ndarray of shape (p,)
+        What is subtracted from each column.
+    scale_ : ndarray of shape (p,)
+        What then divides it.
+    n_features_in_ : int
+        The number of columns, p.
+    feature_names_in_ : ndarray of shape (p,)
+        Their names, if all were strings.
+    n_nonzero_ : int, sequence of int or None
+        The count or counts used, or None under an L1 bound.
+    tuning_curve_ : TuningCurve or None
+        The held-out scores, under "cv".
+    n_iter_ : int
+        The final fit's round trips through the data, those of its search included.
+    converged_ : bool
+        Whether every component met the tolerance.
+
+    References
+    ----------
+    Yuan and Zhang (2013), "Truncated power method for sparse eigenvalue problems",
+    for the count. Witten, Tibshirani and Hastie (2009), "A penalized matrix
+    decomposition", for the L1 bound.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from sparsepc import SparsePowerPCA
+    >>> X = load_wine(as_frame=True).data
+    >>> model = SparsePowerPCA(n_nonzero=3, scale=True).fit(X)
+    >>> model.support_names_
+    ['total_phenols', 'flavanoids', 'od280/od315_of_diluted_wines']
+    >>> model.explained_variance_ratio_.round(2), model.predicted_variance_ratio_.round(2)
+    (array([0.2]), array([0.34]))
+    """
+
+    n_nonzero: int | Sequence[int] | str | None = "cv"
+    _: KW_ONLY
+    l1_bound: float | Sequence[float] | None = None
+    n_starts: int = N_STARTS
+
+    def _check_settings(self, p: float) -> None:
+        super()._check_settings(p)
+        count = self.n_nonzero
         if isinstance(count, str):
-            if count != "cv":
-                raise ValueError(f"n_nonzero must be a count or 'cv', not {count!r}.")
-            count = None
-        tuned = isinstance(self.n_nonzero, str) and self.l1_bound is None
-        units = self._groups(groups, X, len(table), tuned)
-        if tuned:
-            count = self._tune(table, k, units)
-        result = sparse_power.sparse_power_method(
-            data.Z,
-            k,
-            n_nonzero=count,
-            l1_bound=self.l1_bound,
-            n_starts=self.n_starts,
-            tol=self.tol,
-            max_iter=self.max_iter,
-            random_state=self.random_state,
-        )
-        self.n_nonzero_ = count
-        self.n_iter_, self.converged_ = result.n_iter, result.converged
-        self._describe(data.covariance, result.components)
-        return self
+            check_choice(count, "n_nonzero, if not a count,", ("cv",))
+            count = 1 if self.l1_bound is None else None
+        check_budgets(count, self.l1_bound, [p] * self.n_components)
+        for size in [] if self.grid is None else check_list(self.grid, "grid"):
+            check_count(size, "Each count in grid", p if self._tuned() else np.inf)
 
-    def _tune(self, table: Array, k: int, units: Indices | None) -> int:
-        p = table.shape[1]
-        grid = size_grid(p) if self.grid is None else self.grid
-        check_count(len(grid), "The length of grid")
-        sizes = sorted({check_count(s, "Each count in grid", p) for s in grid})
-        # Every round needs the same folds, even with no random_state.
-        seed = self.random_state
-        if not isinstance(seed, int | np.integer):
-            seed = int(np.random.default_rng(seed).integers(2**31))
-        curve = self._curve(table, k, units, sizes, seed)
+    def _tuned(self) -> bool:
+        return isinstance(self.n_nonzero, str) and self.l1_bound is None
+
+    def _sparsity(self, sample: AnySample) -> Any:
+        self.tuning_curve_: TuningCurve | None = None
+        if not self._tuned():
+            return self.n_nonzero if self.l1_bound is None else None
+        held_out = validator(sample, self)
+
+        def trace(sizes: list[int]) -> TuningCurve:
+            scores = held_out(partial(size_path, sizes=sizes, k=self.n_components))
+            return TuningCurve("non-zero loadings", np.array(sizes), scores)
+
+        grid = size_grid(self.n_features_in_) if self.grid is None else self.grid
+        curve = trace(sorted(set(grid)))
         while self.grid is None and (sizes := sizes_near_best(curve)):
-            curve = curve.merged(self._curve(table, k, units, sizes, seed))
+            curve = curve.merged(trace(sizes))
         self.tuning_curve_ = curve
         return int(curve.values[curve.choose(self.rule)])
 
-    def _curve(
-        self, table: Array, k: int, units: Indices | None, sizes: list[int], seed: Any
-    ) -> TuningCurve:
-        scores = cross_validate(
-            table,
-            partial(size_path, sizes=sizes, k=k),
-            units=units,
-            scale=self.scale,
-            n_folds=self.cv,
-            random_state=seed,
-            n_jobs=self.n_jobs,
-            verbose=self.verbose,
+    def _solve(self, sample: AnySample, sparsity: Any) -> Array:
+        self.n_nonzero_ = sparsity
+        search = {"l1_bound": self.l1_bound, "n_starts": self.n_starts}
+        return _run(
+            self, partial(sparse_power_method, n_nonzero=sparsity, **search), sample
         )
-        return TuningCurve("non-zero loadings", np.array(sizes), scores)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .checks import check_count, check_number
 from .loop import Constraint
+from .settings import check_count, check_number
 from .thresholds import hard_threshold, soft_threshold
 
 
@@ -26,7 +26,7 @@ class Budget:
 
 
 def check_budgets(
-    n_nonzero: Any, l1_bound: Any, lengths: list[int], noun: str = "component(s)"
+    n_nonzero: Any, l1_bound: Any, lengths: list[float], noun: str = "component(s)"
 ) -> list[Budget]:
     """Return a budget for each vector, given how long each is."""
     if (n_nonzero is None) == (l1_bound is None):

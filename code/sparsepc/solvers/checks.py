@@ -1,79 +1,68 @@
-"""Input checks and warnings shared by the solvers."""
+"""Checks on the matrices that solvers and estimators are given."""
 
-import inspect
-import warnings
-from numbers import Integral, Real
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import issparse
+from scipy.sparse import csc_array, issparse
 
 from .linalg import Array
+from .messages import listing, warn
 from .survey import Survey, survey
 
 # Squares of squares must stay inside double precision.
 SMALLEST, LARGEST = 1e-70, 1e70
-PACKAGE_FOLDER = str(Path(__file__).parents[1])
 
 
-class ConvergenceWarning(UserWarning):
-    """A solver stopped before it reached the accuracy asked for.
-
-    This is not scikit-learn's class of the same name, so filter it separately.
-    """
-
-
-class StructureWarning(UserWarning):
-    """The answer is valid, but part of it is arbitrary or may be noise."""
-
-
-def warn(message: str, category: type[Warning] = UserWarning) -> None:
-    """Warn at the first line outside this package, however deep the call."""
-    frame, level = inspect.currentframe(), 1
-    while frame and frame.f_code.co_filename.startswith(PACKAGE_FOLDER):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, category, stacklevel=level)
-
-
-def refuse_sparse(values: Any, name: str) -> None:
-    if issparse(values):
-        raise TypeError(
-            f"{name} is a SciPy sparse matrix, which is not supported: sparse PCA "
-            "means sparse loadings, from dense data. If it fits in memory, pass "
-            f"{name}.toarray()."
-        )
-
-
-def as_matrix(values: ArrayLike, name: str) -> Array:
+def as_matrix(values: Any, name: str, allow_sparse: bool = False) -> Any:
     """Return a non-empty float64 matrix; its entries are not yet inspected."""
-    refuse_sparse(values, name)
+    if issparse(values) and not allow_sparse:
+        raise TypeError(
+            f"{name} cannot be a sparse matrix here: pass {name}.toarray()."
+        )
     if np.iscomplexobj(values):
         raise ValueError(f"{name} is complex; only real numbers are supported.")
-    if np.ma.is_masked(values):
-        values = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan)
     try:
-        matrix = np.asarray(values, dtype=float)
+        convert: Any = csc_array if issparse(values) else np.asarray
+        matrix = convert(unmasked(values), dtype=float)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be a table of numbers: {error}") from error
     if matrix.ndim != 2:
         raise ValueError(f"{name} must have two dimensions, not shape {matrix.shape}.")
-    if matrix.size == 0:
+    if 0 in matrix.shape:
         raise ValueError(f"{name} is empty: its shape is {matrix.shape}.")
     return matrix
 
 
-def check_entries(matrix: Array, name: str, power: int = 1) -> None:
+def unmasked(values: Any) -> Any:
+    return values.astype(float).filled(np.nan) if np.ma.is_masked(values) else values
+
+
+def refuse_entries(
+    matrix: Any, test: np.ufunc, complaint: str, axes: Any = None, advice: str = ""
+) -> None:
+    """Refuse entries that pass the test, naming the first by its labels in `axes`."""
+    if (bad := test(matrix.data if issparse(matrix) else matrix)).any():
+        places = matrix.tocoo().coords if issparse(matrix) else None
+        first = [line[bad][0] for line in places] if places else np.argwhere(bad)[0]
+        row, column = (
+            listing(axes[axis][[at]]) if axes else at for axis, at in enumerate(first)
+        )
+        raise ValueError(
+            f"{complaint.format(bad.sum())} value(s), the first at row {row}, column "
+            f"{column}.{advice}"
+        )
+
+
+def check_entries(
+    matrix: Any, name: str, power: int = 1, axes: Any = None, allow_nan: bool = False
+) -> None:
     """Refuse NaN, infinity and extreme units; a covariance has `power` 2."""
-    for word, bad in (("NaN", np.isnan(matrix)), ("infinite", np.isinf(matrix))):
-        if bad.any():
-            row, column = np.argwhere(bad)[0]
-            raise ValueError(
-                f"{name} has {bad.sum()} {word} value(s), the first at row {row}, "
-                f"column {column}."
-            )
-    size = np.abs(matrix).max()
+    if not allow_nan:
+        refuse_entries(matrix, np.isnan, name + " has {} NaN", axes)
+    refuse_entries(matrix, np.isinf, name + " has {} infinite", axes)
+    values = matrix.data if issparse(matrix) else matrix
+    size = max(np.nanmax(values, initial=0), -np.nanmin(values, initial=0))
     if size and not SMALLEST**power <= size <= LARGEST**power:
         raise ValueError(
             f"The largest entry of {name} is {size:.1e}; change units so that it "
@@ -81,16 +70,8 @@ def check_entries(matrix: Array, name: str, power: int = 1) -> None:
         )
 
 
-def column_squares(X: Array, name: str = "X") -> Array:
-    """Return each column's sum of squares, checking the entries in the same pass."""
-    squares: Array = np.einsum("ij,ij->j", X, X)
-    if not SMALLEST**2 * X.size <= squares.sum() <= LARGEST**2:
-        check_entries(X, name)
-    return squares
-
-
 def as_square(values: ArrayLike, name: str) -> Array:
-    S = as_matrix(values, name)
+    S: Array = as_matrix(values, name)
     if S.shape[0] != S.shape[1]:
         raise ValueError(f"{name} must be square, not of shape {S.shape}.")
     return S
@@ -110,10 +91,12 @@ def as_symmetric(values: ArrayLike, name: str = "S") -> Array:
     S = as_square(values, name)
     if plainly_symmetric(survey(S)):
         return S
-    check_entries(S, name, power=2)
-    difference = np.abs(S - S.T)
-    if difference.max() > 1e-6 * np.abs(S).max():
-        i, j = np.unravel_index(difference.argmax(), S.shape)
+    check_entries(S, name, power=2, axes=getattr(values, "axes", None))
+    # Each pair is judged on its own scale, so one huge variance excuses nothing.
+    reach = np.sqrt(np.abs(S).max(axis=0))
+    excess = np.abs(S - S.T) - 1e-6 * np.outer(reach, reach) - 1e-14 * reach.max() ** 2
+    if excess.max() > 0:
+        i, j = np.unravel_index(excess.argmax(), S.shape)
         raise ValueError(
             f"{name} is not symmetric: entry ({i}, {j}) is {S[i, j]:.7g} but entry "
             f"({j}, {i}) is {S[j, i]:.7g}."
@@ -121,31 +104,39 @@ def as_symmetric(values: ArrayLike, name: str = "S") -> Array:
     return (S + S.T) / 2
 
 
-def shown(value: Any) -> str:
-    """Quote a value as it would be typed, without NumPy's type names."""
-    return repr(value.item() if isinstance(value, np.generic) else value)
+def check_paired(X: Any, other: Any, name: str, axis: int = 0) -> None:
+    """Refuse to pair X's rows (or columns) with `other` if their labels disagree.
 
-
-def check_count(value: Any, name: str, most: float = np.inf, least: int = 1) -> int:
-    whole = isinstance(value, Integral) and not isinstance(value, bool)
-    if not (whole and least <= value <= most):
-        span = f"of at least {least}" if most == np.inf else f"from {least} to {most}"
-        raise ValueError(f"{name} must be a whole number {span}, not {shown(value)}.")
-    return int(value)
-
-
-def check_number(value: Any, name: str, least: float = 0) -> float:
-    real = isinstance(value, Real) and not isinstance(value, bool)
-    if not (real and least <= value < np.inf):
+    The labels 0, 1, 2, ... count as none, as a pipeline step may have reset them,
+    unless the other side has the same ones in another order.
+    """
+    if not (hasattr(X, "axes") and hasattr(other, "axes")):
+        return
+    ours, theirs = X.axes[axis], other.axes[-axis]
+    unlabelled = any(list(side) == list(range(len(side))) for side in (ours, theirs))
+    lost = ours.difference(theirs, sort=False)
+    if not ours.equals(theirs) and not (unlabelled and len(lost)):
+        fault = f"lacks {listing(lost)}" if len(lost) else "is in another order"
         raise ValueError(
-            f"{name} must be a finite number of at least {least}, not {shown(value)}."
+            f"{name} is not labelled as X is: its index {fault}. Align it, with "
+            f"{name}.loc[...], or pass {name}.to_numpy() to match by position."
         )
-    return float(value)
 
 
-def warn_unconverged(what: str, steps: int, reached: float, asked: float) -> None:
-    warn(
-        f"{what} is {reached:.2e} after {steps} iterations, but {asked:.2e} was "
-        "asked for. Raise max_iter or tol.",
-        ConvergenceWarning,
-    )
+def warn_if_covariance(X: Any) -> None:
+    """A square, symmetric table whose correlations are valid is seldom one of rows."""
+    if issparse(X) or X.shape[0] != X.shape[1] or not np.triu(X[:2], 1).any():
+        return
+    near = 1e-3 * np.abs(X[0]).max()
+    if np.allclose(X[0], X[:, 0], atol=near) and np.allclose(X, X.T, atol=near):
+        warn(
+            "X is square and symmetric, but is taken for rows of observations. If it "
+            "holds covariances or correlations, use an estimator's fit_covariance."
+        )
+
+
+def warn_if_uncentred(scores: Array, advice: str) -> None:
+    """Warn if any column of scores is more its mean than its variation."""
+    share = 0.5 + 4 / len(scores)  # a few rows can agree by chance
+    if (scores.mean(axis=0) ** 2 > share * (scores**2).mean(axis=0)).any():
+        warn(f"The scores mostly measure the columns' means. {advice}")

@@ -1,4 +1,4 @@
-"""A covariance that is read in blocks, so that wide data needs no p x p array."""
+"""A covariance held as a matrix, and what solvers ask of it or of an `Operator`."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,79 +6,47 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg import lapack
 
 from .checks import as_square, as_symmetric, plainly_symmetric
-from .linalg import Array, Indices, strips
+from .linalg import Array, Indices, eigenpairs
+from .operator import Operator
 from .survey import Survey, survey
+
+TALL = 50  # from this many rows a column, S is a far smaller thing to work with
 
 
 @dataclass(frozen=True)
 class MatrixCovariance:
-    """A symmetric matrix S held in full."""
+    """A symmetric matrix S held in full. It answers as an `Operator` does of X'X."""
 
     S: Array
 
     @cached_property
-    def diagonal(self) -> Array:
+    def variances(self) -> Array:
         return self.S.diagonal().copy()
 
     def among(self, variables: Indices) -> "MatrixCovariance":
         whole = len(variables) == len(self.S)
-        rows = variables[:, None]
-        return self if whole else MatrixCovariance(self.S[rows, variables])
+        return (
+            self if whole else MatrixCovariance(self.S[variables[:, None], variables])
+        )
 
-    def dense(self) -> Array:
+    def covariance(self) -> Array:
         return self.S
 
-    def times(self, V: Array) -> Array:
-        return self.S @ V
+    def covariance_times(self, V: Array) -> Array:
+        return V @ self.S
 
     @cached_property
     def surveyed(self) -> Survey:
         return survey(self.S)
 
-    def linked(self, rho: float) -> Iterator[Indices]:
-        """Yield, in batches, the variables with some |S_ij| > rho off the diagonal."""
-        yield (self.surveyed.links > rho).nonzero()[0]
+    def growing_links(self) -> Iterator[Array]:
+        yield self.surveyed.links
 
 
-@dataclass(frozen=True)
-class RowCovariance:
-    """S = Z'Z, held as the rows Z."""
-
-    Z: Array
-
-    @cached_property
-    def diagonal(self) -> Array:
-        squares: Array = np.einsum("ij,ij->j", self.Z, self.Z)
-        return squares
-
-    def among(self, variables: Indices) -> "RowCovariance":
-        whole = len(variables) == self.Z.shape[1]
-        return self if whole else RowCovariance(self.Z[:, variables])
-
-    def dense(self) -> Array:
-        return self.Z.T @ self.Z
-
-    def times(self, V: Array) -> Array:
-        return self.Z.T @ (self.Z @ V)
-
-    def upper_strips(self) -> Iterator[tuple[slice, Array]]:
-        """Yield runs of rows of |S|, each from its zeroed diagonal rightwards."""
-        for rows in strips(self.Z.shape[1]):
-            strip = self.Z[:, rows].T @ self.Z[:, rows.start :]
-            np.fill_diagonal(strip, 0)
-            yield rows, np.abs(strip, out=strip)
-
-    def linked(self, rho: float) -> Iterator[Indices]:
-        for rows, strip in self.upper_strips():
-            hits = strip.max(axis=1) > rho
-            partners = (strip[hits] > rho).any(axis=0)
-            partners[: len(hits)] |= hits
-            yield rows.start + partners.nonzero()[0]
-
-
-Covariance = MatrixCovariance | RowCovariance
+Covariance = MatrixCovariance | Operator
 
 
 def checked_covariance(S: ArrayLike) -> MatrixCovariance:
@@ -89,13 +57,25 @@ def checked_covariance(S: ArrayLike) -> MatrixCovariance:
     return MatrixCovariance(as_symmetric(covariance.S))
 
 
-def strongest_links(covariance: Covariance) -> Array:
+def strongest_links(data: Covariance) -> Array:
     """Return each variable's largest |S_ij| off the diagonal."""
-    if isinstance(covariance, MatrixCovariance):
-        return covariance.surveyed.links
-    links = np.zeros(len(covariance.diagonal))
-    for rows, strip in covariance.upper_strips():
-        rest = slice(rows.start, None)
-        links[rows] = np.maximum(links[rows], strip.max(axis=1))
-        links[rest] = np.maximum(links[rest], strip.max(axis=0))
-    return links
+    return list(data.growing_links())[-1]
+
+
+def square_root(data: Covariance) -> Operator:
+    """Return an X with X'X = S, for the power methods, whose answer depends only on S.
+
+    Negative eigenvalues, which observed pairs can produce, are set to zero.
+    """
+    p = len(data.variances)
+    if isinstance(data, Operator) and data.stored.size < TALL * p**2:
+        return data
+    S, spread = data.covariance(), np.sqrt(data.variances)
+    # Factoring the correlations keeps small variances exact beside huge ones.
+    unit = np.where(spread > 0, spread, 1)
+    factor, pivots, rank, _ = lapack.dpstrf(S / unit / unit[:, None], tol=1e-12)
+    X = Operator(np.triu(factor[: max(rank, 1)])[:, pivots.argsort()] * spread)
+    if np.allclose(X.variances, data.variances, rtol=1e-9, atol=0):
+        return X
+    values, vectors = eigenpairs(S, p)
+    return Operator((vectors * np.sqrt(values.clip(0))).T * (spread > 0))

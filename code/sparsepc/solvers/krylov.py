@@ -1,71 +1,67 @@
 """A head start for the power method: the best mixture of all earlier iterates."""
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.linalg import norm
 
+from .covariance import Covariance, MatrixCovariance
 from .linalg import EPS, Array, eigenpairs, orthonormal
+from .operator import Operator
 
-BLOCKS_PER_CYCLE = 25
-MAX_CYCLES = 40
+MOST_BLOCKS, BLOCKS_HELD, BLOCKS_KEPT = 1000, 25, 5
 GRAM_ROWS_PER_COMPONENT = 50
+DWARFED = 1e-4  # an eigenvalue this far below the first is blurred by its round-off
 
 
-def krylov_starts(X: Array, k: int, tol: float, rng: np.random.Generator) -> Array:
+def krylov_starts(X: Operator, k: int, tol: float, rng: np.random.Generator) -> Array:
     """Return k orthonormal rows near the top right singular vectors of X.
 
     This is block Lanczos on the shorter side of X. A block of k random vectors
     finds every copy of a tied singular value, which one vector cannot.
     """
     n, p = X.shape
-    size, multiply = min(n, p), _gram_product(X, k)
-    block = orthonormal(rng.standard_normal((size, min(k, size)))).T
-    for _ in range(MAX_CYCLES):
-        block, done = _cycle(multiply, block, tol, rng)
-        if done:
-            break
+    tall, count = X if n >= p else X.T, min(k, n, p)
+    data: Covariance = tall
+    if n <= min(GRAM_ROWS_PER_COMPONENT * k, p / 4) and not X.left.size:
+        data = MatrixCovariance(
+            tall.covariance()
+        )  # costs less than the passes it saves
+    found = np.empty((0, min(n, p)))
+    while len(found) < count:
+        block = orthonormal(rng.standard_normal((min(n, p), count - len(found)))).T
+        values, vectors = _lanczos(data, block, tol, X.round_off, rng)
+        found = np.vstack([found, vectors[values >= DWARFED * values[0]]])
+        if len(found) < count:
+            data = tall.deflated(orthonormal(found.T).T)
     if n < p:
-        block = np.vstack([block @ X, rng.standard_normal((k - len(block), p))])
-    return orthonormal(block.T).T
+        found = np.vstack([found @ X, rng.standard_normal((k - count, p))])
+    return orthonormal(found.T).T
 
 
-def _gram_product(X: Array, k: int) -> Callable[[Array], Array]:
-    """Return the map that multiplies rows by the smaller of X'X and XX'.
-
-    That matrix is formed only if X has very few rows.
-    """
-    n, p = X.shape
-    if n <= min(GRAM_ROWS_PER_COMPONENT * k, p / 4):
-        gram = X @ X.T  # so small that it costs less than the passes it saves
-        return lambda block: block @ gram
-    tall = X if n >= p else X.T
-    slabs = np.array_split(tall, max(1, min(len(tall) // 64, X.size // 131_072)))
-    # Each slab is used twice while it is still in cache.
-    return lambda block: np.sum([(block @ slab.T) @ slab for slab in slabs], axis=0)
-
-
-def _cycle(
-    multiply: Callable[[Array], Array],
-    block: Array,
-    tol: float,
-    rng: np.random.Generator,
-) -> tuple[Array, bool]:
+def _lanczos(
+    data: Covariance, block: Array, tol: float, floor: float, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """Return the top eigenvalues of the covariance, descending, and their vectors."""
     k, p = block.shape
-    basis, images = block[:0], block[:0]
-    for _ in range(BLOCKS_PER_CYCLE):
-        image = multiply(block)
+    basis, images, projected = block[:0], block[:0], np.empty((0, 0))
+    for _ in range(MOST_BLOCKS):
+        image = data.covariance_times(block)
         basis, images = np.vstack([basis, block]), np.vstack([images, image])
-        values, mixtures = eigenpairs(basis @ images.T, k)
-        values, mixtures = values[::-1], mixtures.T[::-1]
-        ritz = mixtures @ basis
-        residuals = norm(mixtures @ images - values[:, None] * ritz, axis=1)
-        floor = 100 * EPS * values[0]
-        if len(basis) == p or (residuals <= tol / 2 * values + floor).all():
-            return ritz, True
+        projected = np.pad(projected, (0, len(block)))
+        projected[-len(block) :] = image @ basis.T  # only the lower half is read
+        full = BLOCKS_HELD * k <= len(basis) <= p - k
+        values, mixtures = eigenpairs(projected, BLOCKS_KEPT * k if full else k)
+        values, mixtures = values[::-1].clip(0), mixtures.T[::-1]
+        ritz = mixtures[:k] @ basis
+        residuals = norm(mixtures[:k] @ images - values[:k, None] * ritz, axis=1)
+        allowed = tol / 2 * values[:k] + floor * (values[0] ** 0.5 + floor)
+        if len(basis) == p or (residuals <= allowed).all():
+            break
         # Noise at round-off supplies new directions once the rank is exhausted.
-        block = image[: p - len(basis)] / values[0]
+        block = image[: p - len(basis)] / np.abs(image).max()
         block = block + EPS * rng.standard_normal(block.shape)
         for _ in range(2):
             block = orthonormal((block - (block @ basis.T) @ basis).T).T
-    return ritz, False
+        if full:  # restart from the best mixtures, which hold what was learnt
+            basis, images = mixtures @ basis, mixtures @ images
+            projected = np.diag(values)
+    return values[:k], ritz

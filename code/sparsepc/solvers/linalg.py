@@ -1,10 +1,12 @@
 """Small dense linear algebra, and the rules for signs and ties."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import blas, lapack
+from scipy.sparse import issparse
 
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -59,10 +61,14 @@ def absolute_sum(A: Array) -> float:
     return float(blas.dasum(A.ravel("K")))
 
 
-def strips(p: int, entries: int = STRIP_ENTRIES) -> Iterator[slice]:
-    """Split p rows into runs holding about `entries` entries of a p x p matrix."""
-    height = max(1, entries // p)
-    return (slice(top, min(top + height, p)) for top in range(0, p, height))
+def dense(A: Any) -> Array:
+    return np.asarray(A.toarray() if issparse(A) else A)
+
+
+def strips(count: int, length: int, entries: int = STRIP_ENTRIES) -> Iterator[slice]:
+    """Split `count` rows of this length into runs of about `entries` entries."""
+    height = max(1, entries // length)
+    return (slice(top, min(top + height, count)) for top in range(0, count, height))
 
 
 def submatrix(A: Array, variables: Indices) -> Array:

@@ -2,23 +2,20 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.linalg import norm
 from numpy.typing import ArrayLike
 
-from .checks import (
-    StructureWarning,
-    as_matrix,
-    check_entries,
-    warn,
-    warn_unconverged,
-)
-from .linalg import EPS, Array, fix_signs
+from .checks import as_matrix, check_entries, check_paired
+from .linalg import Array, fix_signs
+from .messages import StructureWarning, warn, warn_unconverged
+from .operator import Operator
 
 TOL, MAX_ITER = 1e-9, 10_000
 IMPROVEMENT = 1 + 1e-10
+COARSE = 1e-6  # if round-off ends a solve with less accuracy than this, we say so
 
 Constraint = Callable[[Array], Array]
 T = TypeVar("T")
@@ -34,7 +31,7 @@ class Run(NamedTuple):
 
 
 def power_loop(
-    X: Array, v: Array, constrain: Constraint, tol: float, max_iter: int, floor: float
+    X: Operator, v: Array, constrain: Constraint, tol: float, max_iter: int
 ) -> Run:
     values, residuals = [], []
     w = constrain(v)
@@ -42,7 +39,7 @@ def power_loop(
         v = w / norm(w)
         scores = X @ v
         d = float(norm(scores))
-        if d <= floor:  # only round-off is left along v
+        if d <= X.round_off:  # only round-off is left along v
             return Run(v, [0.0], [0.0], converged=True)
         u = scores / d
         w = constrain(X.T @ u)
@@ -50,7 +47,7 @@ def power_loop(
         residual = float(norm(w - (w @ v) * v) / norm(w))
         values.append(d)
         residuals.append(residual)
-        if residual <= tol + floor / d:
+        if residual <= tol + X.round_off / d:
             return Run(v, values, residuals, converged=True)
     return Run(v, values, residuals, converged=False)
 
@@ -63,15 +60,13 @@ def first_best(candidates: Iterable[T], value: Callable[[T], float]) -> T:
     return best
 
 
-def round_off(squares: Array) -> float:
-    """Return the size of the error in Xv, given X's column sums of squares."""
-    return float(32 * EPS * np.sqrt(squares.sum()))
-
-
-def check_start(start: ArrayLike, k: int, p: int) -> Array:
-    """Return up to k unit starting vectors as rows."""
-    starts = as_matrix(np.atleast_2d(start), "start")
+def check_start(start: ArrayLike | None, X: Any, k: int, p: int) -> Array:
+    """Return up to k unit starting vectors as rows, for the table X as it was given."""
+    if start is None:
+        return np.empty((0, p))
+    starts: Array = as_matrix(np.atleast_2d(start), "start")
     check_entries(starts, "start")
+    check_paired(X, start, "start", axis=1)
     if starts.shape[1] != p or len(starts) > k:
         raise ValueError(
             f"start must be a vector of length {p}, or at most {k} such rows, not of "
@@ -107,10 +102,11 @@ class Components:
     @classmethod
     def from_runs(cls, runs: list[Run], tol: float) -> Self:
         """Collect the runs, warning of any that is unfinished or arbitrary."""
-        for number, run in enumerate(runs, start=1):
-            if not run.converged:
-                what = f"The residual of component {number}"
-                warn_unconverged(what, len(run.values), run.residuals[-1], tol)
+        finished = [run.converged and run.residuals[-1] <= tol + COARSE for run in runs]
+        for j in np.flatnonzero(np.logical_not(finished)):
+            _, values, residuals, blurred = runs[j]
+            what = f"The residual of component {j + 1}"
+            warn_unconverged(what, len(values), residuals[-1], tol, blurred)
         rank = sum(run.values[-1] > 0 for run in runs)
         if rank < len(runs):
             warn(
@@ -120,7 +116,7 @@ class Components:
             )
         return cls(
             components=fix_signs(np.array([run.v for run in runs])),
-            converged=all(run.converged for run in runs),
+            converged=all(finished),
             n_iter=sum(len(run.values) for run in runs),
             history=tuple(np.array(run.values) for run in runs),
             residuals=tuple(np.array(run.residuals) for run in runs),

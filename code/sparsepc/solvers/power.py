@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .checks import as_matrix, check_count, check_number, column_squares
 from .krylov import krylov_starts
 from .linalg import Array
 from .loop import (
@@ -17,8 +17,9 @@ from .loop import (
     check_start,
     power_loop,
     refuse_dead_start,
-    round_off,
 )
+from .operator import as_operator
+from .settings import check_count, check_settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ def remove_found(g: Array, found: Array) -> Array:
 
 
 def power_method(
-    X: ArrayLike,
+    X: Any,
     n_components: int = 1,
     *,
     start: ArrayLike | None = None,
@@ -68,25 +69,23 @@ def power_method(
     PowerResult : `components`, `singular_values`, `converged`, `n_iter`,
         `history` and `residuals`
     """
-    X = as_matrix(X, "X")
-    squares, p = column_squares(X), X.shape[1]
+    check_settings(locals())
+    given, X = X, as_operator(X)
+    p, total, rng = X.shape[1], X.variances.sum(), np.random.default_rng(random_state)
     k = check_count(n_components, "n_components", p)
-    tol, max_iter = check_number(tol, "tol"), check_count(max_iter, "max_iter")
-    rng = np.random.default_rng(random_state)
+    starts = check_start(start, given, k, p)
     if start is None:
         starts = krylov_starts(X, k, tol, rng)
-    else:
-        starts = check_start(start, k, p)
 
     runs: list[Run] = []
-    found, left = np.empty((0, p)), squares.sum()
+    found, left = np.empty((0, p)), total
     for j in range(k):
         deflate = partial(remove_found, found=found)
         v = starts[j] if j < len(starts) else rng.standard_normal((p,))
         if np.linalg.norm(deflate(v)) < 1e-8:
             v = rng.standard_normal((p,))
-        run = power_loop(X, v, deflate, tol, max_iter, round_off(squares))
-        if run.values[-1] == 0 and left > 1e-10 * squares.sum():
+        run = power_loop(X, v, deflate, tol, max_iter)
+        if run.values[-1] == 0 and left > 1e-10 * total:
             refuse_dead_start(j)
         runs.append(run)
         found, left = np.vstack([found, run.v]), left - run.values[-1] ** 2

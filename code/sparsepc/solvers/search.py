@@ -1,47 +1,51 @@
 """Good starts for the sparse power method: a race, then exchanges of variables."""
 
+from typing import Any
+
 import numpy as np
 from numpy.linalg import norm
 
-from .covariance import RowCovariance, strongest_links
+from .covariance import strongest_links
+from .krylov import krylov_starts
 from .linalg import Array, Indices, cutoff, eigenpairs, largest, magnitudes
-from .loop import IMPROVEMENT, first_best
+from .loop import IMPROVEMENT, TOL, first_best
+from .operator import Operator, as_operator
 
 FINALISTS = 2
 DENSE_STEPS = 4
 SWAP_CANDIDATES = 30
+LARGEST_DECOMPOSED = 400
 
 
-def start_weights(X: Array, squares: Array) -> Array:
+def start_weights(X: Operator) -> Array:
     """Weigh the variances that rank the starts, if alone they rank nothing."""
-    if squares.max() > 1.05 * squares.mean():
-        return np.ones(len(squares))
-    return strongest_links(RowCovariance(X)) + 1e-6 * squares.max()
+    if X.variances.max() > 1.05 * X.variances.mean():
+        return np.ones(X.shape[1])
+    return strongest_links(X) + 1e-6 * X.variances.max()
 
 
 def starting_scores(
-    X: Array, priority: Array, n_starts: int, rng: np.random.Generator
+    X: Operator, priority: Array, n_starts: int, rng: np.random.Generator
 ) -> Array:
     """Return score vectors: a rough dense component's, then the leading columns."""
-    u = rng.standard_normal(len(X))
+    u = rng.standard_normal(X.shape[0])
     for _ in range(DENSE_STEPS):
         u = X @ (u @ X)
         u /= norm(u)
     live = np.flatnonzero(priority > 1e-20 * priority.max())
     count = min(n_starts - 1, len(live))
     leaders = live[largest(priority[live], count)] if count else live[:0]
-    return np.vstack([u, X.T[leaders]])
+    return np.vstack([u, X.among(leaders).dense().T])
 
 
-def race(X: Array, scores: Array, s: int) -> list[Indices]:
+def race(X: Operator, scores: Array, s: int) -> list[Indices]:
     """Advance all starts as one block, keeping the best third at each step."""
     while True:
-        G = scores @ X
-        sizes = np.abs(G, out=G)
+        sizes = np.abs(scores @ X)
         chosen = sizes >= cutoff(sizes, s) * (1 - 1e-11)
         # Steps within a support touch few columns, so they are almost free.
         active = np.flatnonzero(chosen.any(axis=0))
-        columns, mask = X[:, active], chosen[:, active]
+        columns, mask = X.among(active), chosen[:, active]
         for _ in range(3):
             V = mask * (scores @ columns)
             scores = (V / norm(V, axis=1, keepdims=True)) @ columns.T
@@ -55,25 +59,26 @@ def race(X: Array, scores: Array, s: int) -> list[Indices]:
         scores = scores[leaders] / values[leaders, None]
 
 
-def best_on(X: Array, support: Indices) -> tuple[float, Array, Array]:
-    """Return the largest ||Xv||^2 on a support, with those columns and that v."""
-    columns = X[:, support]
-    if len(support) <= len(X):
-        values, vectors = eigenpairs(columns.T @ columns, 1)
-        return values[0], columns, vectors[:, 0]
-    values, vectors = eigenpairs(columns @ columns.T, 1)
-    v = vectors[:, 0] @ columns
+def best_on(X: Any, support: Indices) -> tuple[float, Operator, Array]:
+    """Return the largest ||Xv||^2 on a sorted support, those columns, and that v."""
+    columns = as_operator(X).among(support)
+    if min(columns.shape) > LARGEST_DECOMPOSED:
+        v = krylov_starts(columns, 1, TOL, np.random.default_rng(0))[0]
+        return float(norm(columns @ v) ** 2), columns, v
+    tall = columns if len(support) <= columns.shape[0] else columns.T
+    values, vectors = eigenpairs(tall.covariance(), 1)
+    v = vectors[:, 0] if tall is columns else vectors[:, 0] @ columns
     return values[0], columns, v / norm(v)
 
 
-def climb(X: Array, squares: Array, support: Indices) -> tuple[float, Array]:
+def climb(X: Operator, support: Indices) -> tuple[float, Array]:
     """Threshold or exchange variables until neither gains; return ||Xv||^2 and v."""
     value, columns, weights = best_on(X, support)
     while len(support) < X.shape[1]:
         g = (columns @ weights) @ X
         proposal = largest(g, len(support))
         if (proposal == support).all():
-            proposal = _best_swap(X, squares, support, weights, g, value)
+            proposal = _best_swap(X, support, weights, g, value)
         better = best_on(X, proposal)
         if better[0] <= value * IMPROVEMENT:
             break
@@ -84,9 +89,10 @@ def climb(X: Array, squares: Array, support: Indices) -> tuple[float, Array]:
 
 
 def _best_swap(
-    X: Array, squares: Array, support: Indices, weights: Array, g: Array, value: float
+    X: Operator, support: Indices, weights: Array, g: Array, value: float
 ) -> Indices:
     """Rank exchanges by the best mixture of the newcomer and v without the leaver."""
+    squares = X.variances
     gain = g**2 / np.maximum(value - squares, 1e-12 * value)
     gain[support] = -1
     count = min(SWAP_CANDIDATES, len(g) - len(support))
@@ -95,7 +101,7 @@ def _best_swap(
     w = weights[leavers, None]
     rest = np.maximum(1 - w**2, 1e-6)
     kept = (value * (1 - 2 * w**2) + w**2 * squares[support[leavers], None]) / rest
-    cross = g[joiners] - w * (X[:, support[leavers]].T @ X[:, joiners])
+    cross = g[joiners] - w * X.among(support[leavers]).cross(X.among(joiners))
     new = squares[joiners]
     bound = kept + new + np.sqrt((kept - new) ** 2 + 4 * cross**2 / rest)
     leaver, joiner = np.unravel_index(bound.argmax(), bound.shape)
@@ -104,7 +110,7 @@ def _best_swap(
     return np.sort(proposal)
 
 
-def best_start(X: Array, squares: Array, scores: Array, s: int) -> Array:
+def best_start(X: Operator, scores: Array, s: int) -> Array:
     """Return the best s-sparse vector that the search reaches from these scores."""
-    summits = (climb(X, squares, support) for support in race(X, scores, s))
+    summits = (climb(X, support) for support in race(X, scores, s))
     return first_best(summits, lambda summit: summit[0])[1]

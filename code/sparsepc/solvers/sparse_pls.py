@@ -1,22 +1,19 @@
 """Sparse PLS and diagonal sparse CCA: the power loop, thresholded on both sides."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.linalg import norm
 from numpy.typing import ArrayLike
 
 from .budgets import check_budgets
-from .checks import (
-    as_matrix,
-    check_count,
-    check_number,
-    column_squares,
-    warn_unconverged,
-)
+from .checks import as_matrix, check_entries, check_paired, warn_if_uncentred
 from .krylov import krylov_starts
 from .linalg import Array, fix_signs, largest
 from .loop import MAX_ITER, TOL, Constraint, first_best
+from .messages import warn_unconverged
+from .operator import Operator
+from .settings import check_settings
 
 MAX_CROSS_ENTRIES = 100_000_000
 
@@ -75,24 +72,27 @@ def sparse_pls(
     -------
     PairResult : `x_weights`, `y_weights`, `value`, `residual`, `converged`, `n_iter`
     """
-    X, Y = as_matrix(X, "X"), as_matrix(Y, "Y")
-    p, q = len(column_squares(X)), len(column_squares(Y, "Y"))
-    if len(X) != len(Y):
-        raise ValueError(f"X has {len(X)} rows but Y has {len(Y)}.")
+    check_settings(locals())
+    first, second = as_matrix(X, "X"), as_matrix(Y, "Y")
+    (n, p), q = first.shape, second.shape[1]
+    if n != len(second):
+        raise ValueError(f"X has {n} rows but Y has {len(second)}.")
+    check_paired(X, Y, "Y")
+    check_entries(first, "X")
+    check_entries(second, "Y")
     if p * q > MAX_CROSS_ENTRIES:
         raise ValueError(
             f"X'Y would have {p * q:,} entries, above the limit of "
             f"{MAX_CROSS_ENTRIES:,}. Keep fewer columns."
         )
     left, right = check_budgets(n_nonzero, l1_bound, [p, q], "table(s)")
-    tol, max_iter = check_number(tol, "tol"), check_count(max_iter, "max_iter")
-    C = X.T @ Y
+    C = first.T @ second
     if not C.any():
         raise ValueError("X'Y is zero: the two tables have no covariance to explain.")
 
-    starts = list(krylov_starts(C, 1, 1e-3, np.random.default_rng(random_state)))
-    lengths = norm(C, axis=0)
-    count = min(check_count(n_starts, "n_starts") - 1, int((lengths > 0).sum()))
+    rng, lengths = np.random.default_rng(random_state), norm(C, axis=0)
+    starts = list(krylov_starts(Operator(C), 1, 1e-3, rng))
+    count = min(n_starts - 1, int((lengths > 0).sum()))
     if count:
         starts += [np.eye(1, q, j)[0] for j in largest(lengths, count)]
     runs = (
@@ -104,4 +104,6 @@ def sparse_pls(
         warn_unconverged("The residual", best.n_iter, best.residual, tol)
     sign = np.sign(fix_signs(best.x_weights[None])[0] @ best.x_weights)
     u, v = sign * best.x_weights + 0.0, sign * best.y_weights + 0.0
-    return PairResult(u, v, best.value, best.residual, best.converged, best.n_iter)
+    scores = np.column_stack([first @ u, second @ v])
+    warn_if_uncentred(scores, "Centre the columns of X and Y.")
+    return replace(best, x_weights=u, y_weights=v)

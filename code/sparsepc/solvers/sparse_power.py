@@ -1,14 +1,15 @@
 """The sparse power method: the power loop with a threshold inside."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .budgets import Budget, check_budgets
-from .checks import as_matrix, check_count, check_number, column_squares
-from .linalg import Array, extend_basis, largest
+from .checks import warn_if_covariance, warn_if_uncentred
+from .linalg import Array, largest, nested_basis
 from .loop import (
     MAX_ITER,
     TOL,
@@ -18,20 +19,16 @@ from .loop import (
     first_best,
     power_loop,
     refuse_dead_start,
-    round_off,
 )
+from .operator import Operator, as_operator
 from .search import best_start, start_weights, starting_scores
+from .settings import check_count, check_settings
 
 N_STARTS = 16
 
 
-def deflate(X: Array, basis: Array) -> Array:
-    """Project the rows of X away from the orthonormal rows of `basis`."""
-    return X - (X @ basis.T) @ basis
-
-
 def sparse_power_method(
-    X: ArrayLike,
+    X: Any,
     n_components: int = 1,
     *,
     n_nonzero: int | Sequence[int] | None = None,
@@ -66,16 +63,14 @@ def sparse_power_method(
     -------
     Components : `components`, `converged`, `n_iter`, `history` and `residuals`
     """
-    X = as_matrix(X, "X")
-    k = check_count(n_components, "n_components", X.shape[1])
-    budgets = check_budgets(n_nonzero, l1_bound, [X.shape[1]] * k)
-    starts = [] if start is None else list(check_start(start, k, X.shape[1]))
-    solver = _Solver(X, n_starts, tol, max_iter, random_state)
-    return solver.solve(budgets, starts, warm=[])
+    check_settings(locals())
+    solver = _Solver(X, n_components, n_starts, tol, max_iter, random_state)
+    budgets = check_budgets(n_nonzero, l1_bound, [solver.p] * n_components)
+    return solver.solve(budgets, check_start(start, X, n_components, solver.p))
 
 
 def sparse_power_path(
-    X: ArrayLike, sizes: Iterable[int], n_components: int = 1
+    X: Any, sizes: Iterable[int], n_components: int = 1
 ) -> Iterator[Components]:
     """Yield the sparse power method's answer for each count of non-zeros in turn.
 
@@ -88,76 +83,63 @@ def sparse_power_path(
     sizes : the counts of non-zeros, shared by all components
     n_components : how many vectors to find at each size
     """
-    X = as_matrix(X, "X")
-    k = check_count(n_components, "n_components", X.shape[1])
-    steps = [check_budgets(s, None, [X.shape[1]] * k) for s in sizes]
-    return _Solver(X, N_STARTS, TOL, MAX_ITER, random_state=0).follow(steps)
+    solver = _Solver(X, n_components)
+    steps = [check_budgets(s, None, [solver.p] * n_components) for s in sizes]
+    return (solver.solve(budgets, starts=[]) for budgets in steps)
 
 
+@dataclass
 class _Solver:
-    """The data and settings that every component and every size shares."""
+    """The data and settings that all components share, and the last answer found."""
 
-    def __init__(
-        self,
-        X: Array,
-        n_starts: int,
-        tol: float,
-        max_iter: int,
-        random_state: int | None,
-    ) -> None:
-        self.X, self.squares = X, column_squares(X)
-        self.n_starts = check_count(n_starts, "n_starts")
-        self.tol = check_number(tol, "tol")
-        self.floor = round_off(self.squares)
-        self.loop = partial(
-            power_loop,
-            tol=self.tol,
-            max_iter=check_count(max_iter, "max_iter"),
-            floor=self.floor,
-        )
-        self.rng = np.random.default_rng(random_state)
-        self.weights = start_weights(X, self.squares)
+    table: Any
+    k: int
+    n_starts: int = N_STARTS
+    tol: float = TOL
+    max_iter: int = MAX_ITER
+    random_state: int | None = 0
 
-    def solve(
-        self, budgets: list[Budget], starts: list[Array], warm: list[Array]
-    ) -> Components:
-        X, squares, basis = self.X, self.squares, self.X[:0]
+    def __post_init__(self) -> None:
+        self.X = as_operator(self.table)
+        self.p, self.rng = self.X.shape[1], np.random.default_rng(self.random_state)
+        check_count(self.k, "n_components", self.p)
+        self.weights, self.last = start_weights(self.X), np.empty((0, self.p))
+
+    def solve(self, budgets: list[Budget], starts: Any) -> Components:
         runs: list[Run] = []
         for j, budget in enumerate(budgets):
-            if runs:
-                basis = extend_basis(basis, runs[-1].v)
-                X = deflate(self.X, basis)
-                squares = np.einsum("ij,ij->j", X, X)
-            if squares.max() <= 100 * self.floor**2:
+            basis = nested_basis(np.reshape([run.v for run in runs], (j, self.p)))
+            X = self.X.deflated(basis) if runs else self.X
+            if X.variances.max() <= 100 * X.round_off**2:
                 unused = largest(2 - (basis**2).sum(axis=0), 1)[0]
-                run = Run(np.eye(1, len(squares), unused)[0], [0.0], [0.0], True)
+                run = Run(np.eye(1, self.p, unused)[0], [0.0], [0.0], True)
             elif j < len(starts):
-                run = self.loop(X, starts[j], budget.threshold)
+                run = self._loop(X, starts[j], budget)
                 if run.values[-1] == 0:
                     refuse_dead_start(j)
             else:
-                run = self._search(X, squares, budget, warm[j : j + 1])
+                run = self._search(X, budget, self.last[j : j + 1])
             runs.append(run)
-        return Components.from_runs(runs, self.tol)
+        result = Components.from_runs(runs, self.tol)
+        self.last = result.components.copy()
+        if self.table is not self.X:  # an estimator has checked and centred its own
+            warn_if_covariance(self.X.stored)
+            used = np.flatnonzero(self.last[0])
+            scores = self.X.among(used) @ self.last[0, used]
+            warn_if_uncentred(scores, "Centre X, or use SparsePowerPCA, which does.")
+        return result
 
-    def follow(self, steps: list[list[Budget]]) -> Iterator[Components]:
-        warm: list[Array] = []
-        for budgets in steps:
-            result = self.solve(budgets, [], warm)
-            warm = list(result.components)
-            yield result
+    def _loop(self, X: Operator, v: Array, budget: Budget) -> Run:
+        return power_loop(X, v, budget.threshold, self.tol, self.max_iter)
 
-    def _search(
-        self, X: Array, squares: Array, budget: Budget, warm: list[Array]
-    ) -> Run:
-        scores = starting_scores(X, self.weights * squares, self.n_starts, self.rng)
+    def _search(self, X: Operator, budget: Budget, warm: Array) -> Run:
+        scores = starting_scores(X, self.weights * X.variances, self.n_starts, self.rng)
         scores = np.vstack([scores, *(u for v in warm if (u := X @ v).any())])
         if budget.n_nonzero is not None:
-            starts = [best_start(X, squares, scores, budget.n_nonzero)]
+            starts = [best_start(X, scores, budget.n_nonzero)]
         else:  # an L1 bound c allows c^2 equal loadings, or more unequal ones
-            fewest = np.ceil(min(budget.l1_bound, len(squares)) ** 2)
-            sizes = sorted({int(min(f * fewest, len(squares))) for f in (1, 2)})
-            starts = [best_start(X, squares, scores, s) for s in sizes]
-            starts.append(scores[0] @ X)
-        runs = (self.loop(X, v, budget.threshold) for v in starts)
+            fewest = np.ceil(min(budget.l1_bound, self.p) ** 2)
+            sizes = sorted({int(min(f * fewest, self.p)) for f in (1, 2)})
+            starts = [*(best_start(X, scores, s) for s in sizes), scores[0] @ X]
+        runs = (self._loop(X, v, budget) for v in starts)
         return first_best(runs, lambda run: run.values[-1])

@@ -31,9 +31,9 @@ def survey(S: Array) -> Survey:
     """Do all the work on a strip while it is in cache, as memory is the bottleneck."""
     S, p = S.T if S.flags.f_contiguous else S, len(S)
     x, (links, image, mirrored) = _probe(p), np.zeros((3, p))
-    scratch = np.empty((next(strips(p, CACHED_ENTRIES)).stop, p))
+    scratch = np.empty((next(strips(p, p, CACHED_ENTRIES)).stop, p))
     with np.errstate(over="ignore", invalid="ignore"):
-        for rows in strips(p, CACHED_ENTRIES):
+        for rows in strips(p, p, CACHED_ENTRIES):
             strip, left, right = S[rows], slice(rows.stop), slice(rows.start, p)
             mirrored[left] += x[rows] @ strip[:, left]
             image[rows] = strip[:, right] @ x[right]

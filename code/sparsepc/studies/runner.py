@@ -19,7 +19,7 @@ import pandas as pd
 from threadpoolctl import ThreadpoolController
 
 from ..parallel import run_jobs
-from ..solvers.checks import ConvergenceWarning, StructureWarning
+from ..solvers.messages import ConvergenceWarning, StructureWarning
 from . import store
 from .probe import Probe, condense
 
@@ -128,7 +128,7 @@ class Study:
         if self.prepare is not None:
             self.prepare()  # download once, before the workers start
         jobs = self.jobs()
-        results = run_jobs(self.repeat, jobs, n_jobs, self.name if progress else None)
+        results = run_jobs(self.repeat, jobs, n_jobs, self.name, progress)
         table = pd.DataFrame(
             {**_labels(cell), "repetition": repetition, **row}
             for (cell, repetition), (rows, _) in zip(jobs, results, strict=True)
@@ -144,7 +144,7 @@ class Study:
 
     def run_probe(self, n_jobs: int | None = -1) -> Probe:
         study = self.probed()
-        results = run_jobs(study.repeat, study.jobs(), n_jobs, None)
+        results = run_jobs(study.repeat, study.jobs(), n_jobs, self.name, False)
         return condense([rows for rows, _ in results])
 
     def stamp(self, n_jobs: int | None = -1) -> dict[str, Any]:

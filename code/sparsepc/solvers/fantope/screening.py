@@ -3,26 +3,39 @@
 import numpy as np
 
 from ..covariance import Covariance
-from ..linalg import Indices
+from ..linalg import Array, Indices
 
 MAX_DENSE = 4000
+GIANT = 1000
 
 
-def screen(covariance: Covariance, k: int, rho: float) -> Indices:
-    """Keep variables with some |S_ij| > rho, and the k largest variances left."""
-    variances = covariance.diagonal
-    keep = np.zeros(len(variances), dtype=bool)
-    for linked in covariance.linked(rho):
-        keep[linked] = True
-        if np.count_nonzero(keep) > MAX_DENSE:
+def screen(data: Covariance, k: int, rho: float) -> tuple[Indices, Indices]:
+    """Return the variables with some |S_ij| > rho, and the k largest of the rest."""
+    for links in data.growing_links():
+        if np.count_nonzero(links > rho) > MAX_DENSE:
             raise ValueError(
-                f"More than {MAX_DENSE:,} of the {len(keep):,} variables have a "
+                f"More than {MAX_DENSE:,} of the {len(links):,} variables have a "
                 f"covariance above the penalty {rho:.4g}, and {MAX_DENSE:,} is the "
                 "Fantope solver's limit. Raise the penalty, keep fewer columns, or "
                 "use SparsePowerPCA, which has no such limit."
             )
-    if len(isolated := (~keep).nonzero()[0]):
-        # Variances that differ only by round-off tie, in favour of the first.
-        heights = (variances[isolated] / (np.abs(variances).max() or 1)).round(14)
-        keep[isolated[np.argsort(-heights, kind="stable")[:k]]] = True
-    return keep.nonzero()[0]
+    isolated = (links <= rho).nonzero()[0]
+    # Variances that differ only by their own round-off tie, in favour of the first.
+    digits, exponents = np.frexp(data.variances[isolated])
+    order = np.argsort(-np.ldexp(digits.round(13), exponents), kind="stable")
+    return (links > rho).nonzero()[0], isolated[order[:k]]
+
+
+def tame(S: Array, isolated: Indices, rho: float) -> tuple[Array, float]:
+    """Lower isolated variances that dwarf all else; return that S and the sum removed.
+
+    Such a variable has leverage 1 before and after, so the solution stays the same,
+    and the rest of it is no longer lost in that variable's round-off.
+    """
+    if not len(isolated) or S[isolated, isolated].max() <= GIANT * rho:
+        return S, 0.0
+    tamed = S.copy()
+    tamed[isolated, isolated] = 0
+    ceiling = GIANT * (float(np.linalg.norm(tamed)) + rho) or np.inf
+    tamed[isolated, isolated] = np.minimum(S[isolated, isolated], ceiling)
+    return tamed, float((S.diagonal() - tamed.diagonal()).sum())

@@ -1,12 +1,11 @@
 """The Fantope solver's front door, and the certified answer it returns."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import check_count, check_number, warn_unconverged
 from ..covariance import (
     Covariance,
     MatrixCovariance,
@@ -14,11 +13,15 @@ from ..covariance import (
     strongest_links,
 )
 from ..linalg import EPS, Array, Indices, eigenpairs, fix_signs, submatrix
+from ..loop import COARSE
+from ..messages import warn_unconverged
+from ..operator import Operator
+from ..settings import check_count, check_number, check_settings
 from .admm import Iterate
 from .certificate import absorbing_dual, objective
 from .guess import solve_guess
 from .projection import cut_down
-from .screening import screen
+from .screening import screen, tame
 from .working_set import Progress, solve_growing
 
 TOL, MAX_ITER = 1e-8, 50_000
@@ -50,16 +53,16 @@ class FantopeResult:
 
     @cached_property
     def projection(self) -> Array:
-        return embed(self.block, self.support, len(self._covariance.diagonal))
+        return embed(self.block, self.support, len(self._covariance.variances))
 
     @cached_property
     def dual(self) -> Array:
-        S = self._covariance.dense()
-        was = self._covariance.diagonal, self._inside
+        S = self._covariance.covariance()
+        was = self._covariance.variances, self._inside
         now = S.diagonal(), S[np.ix_(self.support, self.support)]
         noise = 1e-12 * np.abs(was[0]).max()
         if not all(map(partial(np.allclose, atol=noise), now, was)):
-            raise ValueError("S was modified after the solve, so the dual is lost.")
+            raise ValueError("S was modified or detached, so the dual is lost.")
         W = absorbing_dual(S, self.penalty)
         # Cancelling an isolated variable's row outright never raises the bound.
         linked = strongest_links(MatrixCovariance(S))[self._kept] > self.penalty
@@ -73,10 +76,16 @@ class FantopeResult:
         k = self.n_components
         span = eigenpairs(self.block, k)[1]
         rotation = eigenpairs(span.T @ self._inside @ span, k)[1][:, ::-1]
-        components = np.zeros((k, len(self._covariance.diagonal)))
+        components = np.zeros((k, len(self._covariance.variances)))
         components[:, self.support] = (span @ rotation).T
         components[np.abs(components) < 1e-12] = 0
         return fix_signs(components)
+
+    def detached(self) -> "FantopeResult":
+        """Return a copy without S, which is small to store but has no `dual`."""
+        blank = Operator(np.empty((0, len(self._covariance.variances))))
+        progress = replace(self._progress, W=np.empty((0, 0)))
+        return replace(self, _covariance=blank, _progress=progress)
 
 
 def embed(block: Array, support: Indices, p: int) -> Array:
@@ -114,6 +123,8 @@ def fantope_admm(
     FantopeResult : `support`, `block`, `projection`, `components`, `dual`,
         `objective`, `gap`, `converged` and `n_iter`
     """
+    check_settings(locals())
+    check_number(penalty, "penalty")
     covariance = checked_covariance(S)
     return solve_fantope(covariance, n_components, penalty, tol, max_iter, warm_start)
 
@@ -127,39 +138,45 @@ def solve_fantope(
     warm_start: FantopeResult | None = None,
 ) -> FantopeResult:
     """Do the work of `fantope_admm` on a covariance that need not be held in full."""
-    p = len(covariance.diagonal)
+    p = len(covariance.variances)
     k = check_count(n_components, "n_components", p)
-    rho, tol = check_number(penalty, "penalty"), check_number(tol, "tol")
-    max_iter = check_count(max_iter, "max_iter")
-    kept = screen(covariance, k, rho)
+    linked, isolated = screen(covariance, k, rho := float(penalty))
+    kept = np.union1d(linked, isolated)
     if warm_start is not None:
         _check_warm_start(warm_start, p, k)
         kept = np.union1d(kept, warm_start._kept[warm_start._progress.active])
-    S = covariance.among(kept).dense()
-    target = max(tol * rho * k, 200 * EPS * k * (float(np.vdot(S, S)) ** 0.5 + rho))
+    whole = covariance.among(kept).covariance()
+    S, removed = tame(whole, kept.searchsorted(isolated), rho)
+    floor = 200 * EPS * k * (float(np.vdot(S, S)) ** 0.5 + rho)
+    target = max(tol * rho * k, floor)
     goal = 0.9 * target  # this leaves room for the rounding that reads off the support
     if warm_start is None:
         start = solve_guess(S, k, rho, goal, max_iter)
     else:
         start = _resume(warm_start, kept, S, rho)
     progress = solve_growing(S, k, rho, goal, max_iter, start)
-    chosen, block, inside, value = _read_answer(
-        S, k, rho, progress, progress.bound - target
-    )
+    chosen, block, value = _read_answer(S, k, rho, progress, progress.bound - target)
     gap = max(progress.bound - value, 0.0)
-    if gap > target:
-        warn_unconverged("The duality gap", progress.steps, gap, target)
+    # Beside one huge variance, round-off can hide what an ordinary variable adds.
+    blurred = floor > tol * rho * k and floor > COARSE * k * np.median(
+        np.abs(S.diagonal())
+    )
+    if gap > target or blurred:
+        reached = max(gap, floor)
+        warn_unconverged(
+            "The duality gap", progress.steps, reached, tol * rho * k, gap <= target
+        )
     return FantopeResult(
         support=kept[chosen],
         block=block,
-        objective=value,
+        objective=value + removed,
         gap=gap,
-        converged=bool(gap <= target),
+        converged=bool(gap <= target and not blurred),
         n_iter=progress.steps,
         n_components=k,
         penalty=rho,
         _covariance=covariance,
-        _inside=inside,
+        _inside=submatrix(whole, chosen),
         _kept=kept,
         _progress=progress,
     )
@@ -167,10 +184,10 @@ def solve_fantope(
 
 def _read_answer(
     S: Array, k: int, rho: float, progress: Progress, enough: float
-) -> tuple[Indices, Array, Array, float]:
+) -> tuple[Indices, Array, float]:
     """Cut H down to the sparse iterate's support, unless that forfeits the gap.
 
-    Return the support, the blocks of H and S on it, and the objective.
+    Return the support, the block of H on it, and the objective.
     """
     state, order = progress.state, progress.active.argsort()
     best = None
@@ -179,10 +196,9 @@ def _read_answer(
         if len(rows) < k:
             continue
         chosen, block = progress.active[rows], cut_down(state.H, rows, k)
-        inside = submatrix(S, chosen)
-        value = objective(inside, block, rho)
+        value = objective(submatrix(S, chosen), block, rho)
         if best is None or value > best[-1]:
-            best = chosen, block, inside, value
+            best = chosen, block, value
         if value >= enough:
             break
     assert best is not None  # H has trace k and no diagonal entry above 1
@@ -192,7 +208,7 @@ def _read_answer(
 def _check_warm_start(warm: object, p: int, k: int) -> None:
     if not isinstance(warm, FantopeResult):
         raise TypeError("warm_start must be a result of fantope_admm.")
-    earlier = len(warm._covariance.diagonal), warm.n_components
+    earlier = len(warm._covariance.variances), warm.n_components
     if earlier != (p, k):
         raise ValueError(f"warm_start has (p, k) = {earlier}, but {(p, k)} is needed.")
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ... import MetaSparsePCA
+from ...sample.pooling import RowSample
 from ...solvers.linalg import eigenpairs
-from ...solvers.pooling import pool
 from ..runner import Rows, Study
 from .generators import factor_loadings, factor_tasks, task_labels
 from .harder import UNION, K
@@ -15,7 +15,9 @@ def arrive(rng: np.random.Generator, counts: list[int], n: int, p: int) -> Rows:
     for m in counts:
         X, tasks = rows[: m * n], task_labels(m, n)
         sparse = MetaSparsePCA(K).fit(X, tasks=tasks).projection_.diagonal()
-        dense = (eigenpairs(pool(X, tasks).covariance.dense(), K)[1] ** 2).sum(axis=1)
+        dense = (
+            eigenpairs(RowSample(X, tasks).covariance.covariance(), K)[1] ** 2
+        ).sum(axis=1)
         for j in range(p):
             yield {
                 "m": m,

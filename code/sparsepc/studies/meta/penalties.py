@@ -7,8 +7,8 @@ import numpy as np
 from scipy.signal import lfilter
 
 from ... import MetaSparsePCA, StructureWarning
+from ...sample.pooling import RowSample
 from ...solvers.linalg import Array
-from ...solvers.pooling import pool
 from ..metrics import support_scores
 from ..runner import Rows, Study
 from .generators import factor_loadings, factor_rows, task_labels, textbook_penalty
@@ -62,7 +62,9 @@ def stress(rng: np.random.Generator, scenario: str) -> Rows:
     case = SCENARIOS[scenario]
     X, tasks = case.draw(rng), task_labels(case.m, case.n)
     groups = np.arange(len(X)) // case.group_size if case.group_size else None
-    error = pool(X, tasks).covariance.dense() - case.loadings.T @ case.loadings
+    error = (
+        RowSample(X, tasks).covariance.covariance() - case.loadings.T @ case.loadings
+    )
     noise = np.abs(np.triu(error, 1)).max()
     constant = POOLED_CONSTANT * textbook_penalty(case.p, len(X) - case.m)
     penalties: dict[str, float | str] = {

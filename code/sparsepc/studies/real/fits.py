@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from ... import fantope_admm
+from ...sample.pooling import RowSample
 from ...solvers.fantope.solve import FantopeResult
 from ...solvers.linalg import Array, Indices
-from ...solvers.pooling import pool
 from ..metrics import support_scores
 from ..runner import Row, Rows, Study
 from .datasets import Cohort, cohort
@@ -52,7 +52,7 @@ def correlation(
     """Pool these subjects, centring afresh so that no other subject plays a part."""
     tasks = data.tasks if tasks is None else tasks
     codes = spread(data, members, np.unique(tasks[members], return_inverse=True)[1])
-    return pool(stack(data, members), codes, scale=True).covariance.dense()
+    return RowSample(stack(data, members), codes, scale=True).covariance.covariance()
 
 
 def rule_penalty(S: Array, quantile: float = QUANTILE) -> float:

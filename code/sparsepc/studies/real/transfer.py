@@ -5,9 +5,9 @@ from functools import cache
 import numpy as np
 
 from ... import fantope_admm
+from ...sample.pooling import RowSample
+from ...shares import projected_shares
 from ...solvers.linalg import Array, Indices, eigenpairs, largest
-from ...solvers.pooling import pool
-from ...tuning import captured_share
 from ..runner import Rows
 from .fits import (
     BOTH,
@@ -54,10 +54,10 @@ def leave_out(rng: np.random.Generator, data: str) -> Rows:
         decoy = np.sort(luck.choice(len(subjects.variables), len(union), replace=False))
         members = rng.permutation(np.flatnonzero(subjects.tasks == task))
         for n in sizes:
-            train = pool(stack(subjects, members[:n]), scale=True)
-            S = train.covariance.dense()
+            train = RowSample(stack(subjects, members[:n]), scale=True)
+            S = train.covariance.covariance()
             # Each method is scored on the held-out subjects' own correlations.
-            held_out = pool(stack(subjects, members[sizes[-1] :]), scale=True).Z
+            held_out = RowSample(stack(subjects, members[sizes[-1] :]), scale=True).X
             for method, components in {
                 "alone": at_equal_size(S, np.arange(len(S))),
                 "adapted": at_equal_size(S, union),
@@ -69,7 +69,7 @@ def leave_out(rng: np.random.Generator, data: str) -> Rows:
                     "n": n,
                     "method": method,
                     "size": np.count_nonzero(components.any(axis=0)),
-                    "captured": captured_share(held_out, components),
+                    "captured": projected_shares(held_out, components).sum(),
                 }
 
 

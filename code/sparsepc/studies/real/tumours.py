@@ -3,8 +3,8 @@
 import numpy as np
 
 from ... import MetaSparsePCA
+from ...sample.noise import MOST_DRAWS, half_signs
 from ...solvers.linalg import Array
-from ...solvers.noise import MOST_DRAWS, half_signs
 from ..runner import Rows
 from .fits import K, correlation, prepared, real_study, rule_fit, stack
 

@@ -6,6 +6,7 @@ from numpy.linalg import norm
 from ... import sparse_power_method
 from ...solvers.linalg import Array, orthonormal
 from ...solvers.loop import power_loop
+from ...solvers.operator import Operator
 from ..runner import Rows, Study
 from .spiked import planted, spiked
 
@@ -20,7 +21,7 @@ def watch(X: Array, start: Array, top: Array, steps: int) -> Rows:
         iterates.append(g / norm(g))
         return g
 
-    run = power_loop(X, start, record, tol=-1, max_iter=steps + 1, floor=0)
+    run = power_loop(Operator(X), start, record, tol=-1, max_iter=steps + 1)
     for step, (v, residual) in enumerate(zip(iterates, run.residuals, strict=False)):
         cosine = max(abs(v @ top), 1e-300)
         yield {

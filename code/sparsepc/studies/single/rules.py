@@ -15,7 +15,7 @@ from ... import (
 )
 from ...solvers.linalg import Array
 from ...solvers.search import best_on
-from ...tuning import RULES
+from ...solvers.settings import RULES
 from ..metrics import vector_scores
 from ..runner import Rows, Study
 from .spiked import STRENGTH, P, decaying, planted, spiked

@@ -1,0 +1,188 @@
+"""What every estimator does once it has its loadings."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import (
+    BaseEstimator,
+    ClassNamePrefixFeaturesOutMixin,
+    TransformerMixin,
+)
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+
+from ..sample.pooling import covariance_about
+from ..sample.scores import scores_about
+from ..sample.tables import check_same_columns, read_table
+from ..shares import correlations, projected_shares, regression_shares
+from ..solvers.checks import warn_if_uncentred
+from ..solvers.covariance import Covariance
+from ..solvers.linalg import Array, Indices
+from ..solvers.operator import Matrix
+
+
+class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """Describes loadings, and applies them to rows."""
+
+    missing: str
+    support_: Indices
+    mean_: Array
+    scale_: Array
+    _labels: pd.Index | None
+
+    def _describe(self, data: Covariance, components: Array) -> None:
+        self.components_, self._n_features_out = components, len(components)
+        self.explained_variance_ratio_ = projected_shares(data, components)
+        self.predicted_variance_ratio_, self.adjusted_variance_ratio_ = (
+            regression_shares(data, components)
+        )
+        self.correlations_, self.score_correlations_ = correlations(data, components)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle of format 1 lacks three measures, and the data to compute them."""
+        super().__setstate__(state)
+        if "components_" in state and "score_correlations_" not in state:
+            k = len(self.components_)
+            self.predicted_variance_ratio_ = np.full(k, np.nan)
+            self.adjusted_variance_ratio_ = np.full(k, np.nan)
+            self.score_correlations_ = np.full((k, k), np.nan)
+
+    def _names(self) -> pd.Index:
+        if self._labels is not None:
+            return self._labels
+        return pd.Index(getattr(self, "feature_names_in_", range(self.n_features_in_)))
+
+    @property
+    def support_names_(self) -> list[Any]:
+        check_is_fitted(self, "components_")
+        return list(self._names()[self.support_].tolist())
+
+    @property
+    def loadings_(self) -> pd.DataFrame:
+        check_is_fitted(self, "components_")
+        names = [f"PC{j + 1}" for j in range(len(self.components_))]
+        return pd.DataFrame(self.components_.T.copy(), self._names(), names)
+
+    def summary(self) -> pd.DataFrame:
+        """List each component's variables, heaviest first.
+
+        Returns
+        -------
+        DataFrame
+            One row for each component and variable that it uses. `weight` is the
+            loading, and `correlation` is the variable's with the score. The rest
+            describe the component: `variance_share`, `predicted_share` and
+            `adjusted_share` are its three variance ratios, and `score_corr_PC1`,
+            `score_corr_PC2`, ... are its score's correlations with each score.
+        """
+        names = self.loadings_.columns
+        component, variable = np.nonzero(self.components_)
+        weight = self.components_[component, variable]
+        table = pd.DataFrame(
+            {
+                "component": names[component],
+                "variable": self._names()[variable].to_flat_index(),
+                "weight": weight,
+                "correlation": self.correlations_[component, variable],
+                "variance_share": self.explained_variance_ratio_[component],
+                "predicted_share": self.predicted_variance_ratio_[component],
+                "adjusted_share": self.adjusted_variance_ratio_[component],
+            }
+        ).join(
+            pd.DataFrame(
+                self.score_correlations_[component], columns="score_corr_" + names
+            )
+        )
+        order = np.lexsort((-np.abs(weight).round(9), component))
+        return table.iloc[order].set_index(["component", "variable"])
+
+    def transform(self, X: Any) -> Array:
+        """Return the scores: each row, centred and scaled, times each loading.
+
+        Under `missing="pairwise"`, a row's gaps are filled by least squares from its
+        other entries. If it lacks nearly all of a component's weight, the gaps count
+        as the mean instead, with a warning.
+
+        Parameters
+        ----------
+        X : array, DataFrame or SciPy sparse matrix of shape (n, p)
+            Rows with the columns of the fit, in the same order.
+
+        Returns
+        -------
+        ndarray of shape (n, k)
+            The scores.
+        """
+        return self._scores(X)
+
+    def inverse_transform(self, X: Any) -> Array:
+        """Return the points in the span of the loadings that have these scores.
+
+        Parameters
+        ----------
+        X : array of shape (n, k)
+            Scores, as `transform` returns them.
+
+        Returns
+        -------
+        ndarray of shape (n, p)
+            Rows in the original units.
+        """
+        return self._points(X)
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Return the share of X's variance about `mean_` that the loadings capture.
+
+        On the rows of the fit, this is the sum of `explained_variance_ratio_`.
+
+        Parameters
+        ----------
+        X : array, DataFrame or SciPy sparse matrix of shape (n, p)
+            Rows with the columns of the fit. With gaps, observed pairs are used.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        float
+            The share kept by projecting onto the span of the loadings.
+        """
+        return self._share(X)
+
+    def _read(self, X: Any) -> Matrix:
+        check_is_fitted(self, "components_")
+        if isinstance(X, pd.DataFrame) and self._labels is not None:
+            check_same_columns(self._labels, X.columns, "columns of X")
+        table = read_table(X, self.missing)
+        validate_data(self, X, reset=False, skip_check_array=True)
+        return table
+
+    def _centres(self, X: Any, n: int, tasks: Any, own: bool) -> tuple[Indices, Array]:
+        """Return a code for each row, and the means to subtract for each code."""
+        return np.zeros(n, np.intp), self.mean_[None]
+
+    def _scores(self, X: Any, tasks: Any = None) -> Array:
+        table = self._read(X)
+        codes, means = self._centres(X, table.shape[0], tasks, own=False)
+        scores = scores_about(table, codes, means, self.scale_, self.components_)
+        if not means.any():
+            warn_if_uncentred(scores, "This model knows no means, so centre X first.")
+        return scores
+
+    def _share(self, X: Any, tasks: Any = None) -> float:
+        table = self._read(X)
+        codes, means = self._centres(X, table.shape[0], tasks, own=True)
+        data = covariance_about(table, codes, means, self.scale_)
+        return float(projected_shares(data, self.components_).sum())
+
+    def _points(self, X: Any, tasks: Any = None) -> Array:
+        check_is_fitted(self, "components_")
+        scores = check_array(X, dtype=np.float64)
+        if scores.shape[1] != len(self.components_):
+            raise ValueError(
+                f"X has {scores.shape[1]} columns of scores, but the model has "
+                f"{len(self.components_)} component(s)."
+            )
+        codes, means = self._centres(X, len(scores), tasks, own=False)
+        rows: Array = scores @ np.linalg.pinv(self.components_.T)
+        return rows * self.scale_ + means[codes]

@@ -1,0 +1,1 @@
+"""Every input as one `Sample`: validated, centred, scaled and pooled once."""

@@ -1,0 +1,97 @@
+"""Draws of the largest off-diagonal error in a covariance, by flipping signs.
+
+Split the independent units at random into halves A and B, holding shares a and b
+of the rows. Then sqrt(ab) (S_A - S_B) has mean zero and the variance of S itself.
+"""
+
+import numpy as np
+
+from ..solvers.linalg import Array, dense, strips
+from ..solvers.messages import StructureWarning, warn
+from .pooling import FEWEST_UNITS, AnySample, CovarianceSample, RowSample
+
+MOST_DRAWS, FEWEST_DRAWS = 101, 5
+MULTIPLY_BUDGET = 1e11
+
+
+def noise_maxima(sample: AnySample, rng: np.random.Generator) -> Array:
+    """Resample the sample's units or, if it has too few, simulate Gaussian rows."""
+    if isinstance(sample, RowSample):
+        return _from_rows(sample, rng)
+    if sample.resampled == "tasks":
+        return _from_covariances(sample, rng)
+    degrees = sample.sizes.sum() - len(sample.sizes) * sample.centre
+    return _if_gaussian(sample.covariance.S, degrees, rng)
+
+
+def half_signs(shares: Array, n_draws: int, rng: np.random.Generator) -> Array:
+    """Return multipliers c, one row a draw, with sum c_u share_u = 0."""
+    halves = np.tile(np.arange(len(shares)) % 2 == 0, (n_draws, 1))
+    in_a = rng.permuted(halves, axis=1)
+    a = (in_a @ shares)[:, None]
+    return np.where(in_a, np.sqrt((1 - a) / a), -np.sqrt(a / (1 - a)))
+
+
+def draws_afforded(rows: int, p: int) -> int:
+    """Wide problems get fewer draws: a maximum of very many entries varies little."""
+    return int(np.clip(MULTIPLY_BUDGET / (rows * p**2), FEWEST_DRAWS, MOST_DRAWS))
+
+
+def _from_rows(sample: RowSample, rng: np.random.Generator) -> Array:
+    (n, p), units = sample.X.shape, sample.units(fewest_rows=2 + sample.centre)
+    observed, inflation = sample.observed, 1.0
+    if sample.resampled == "rows":
+        # Centring spends one row of each task, which flipping rows cannot see.
+        inflation = np.sqrt(n / (n - sample.centre * len(sample.sizes)))
+    elif units.max() + 1 < FEWEST_UNITS:
+        warn(
+            f"{units.max() + 1} groups are few for measuring the noise, so the penalty "
+            "is uncertain and a spurious support may go unflagged.",
+            StructureWarning,
+        )
+    # Single precision is twice as fast, and needs entries of ordinary size.
+    shares, size = np.bincount(units) / n, sample.X.variances.max() ** 0.5
+    X = sample.X.weighted(np.full(n, 1 / size), np.float32)
+    maxima = np.zeros(draws_afforded(n, p))
+    for draw in range(len(maxima)):
+        signs = half_signs(shares, 1, rng)[0, units]
+        flipped = sample.X.weighted(signs / size, np.float32)
+        for run in strips(p, p):
+            rest = slice(run.start, None)
+            error = flipped.among(run).cross(X.among(rest))
+            if observed is not None:  # the halves see each pair unequally often
+                tilt = signs.astype(np.float32)[:, None] * observed[:, run]
+                surplus = tilt.T @ observed[:, rest] / n / size**2
+                expected = sample.covariance.covariance()[run, rest] * surplus
+                error = (error - expected) / sample.coverage[run, rest]
+            np.fill_diagonal(error, 0)
+            maxima[draw] = max(maxima[draw], error.max(), -error.min())
+    return maxima * size**2 * inflation
+
+
+def _from_covariances(sample: CovarianceSample, rng: np.random.Generator) -> Array:
+    """Resample whole tasks, reading their covariances a few rows at a time."""
+    shares, p = sample.sizes / sample.sizes.sum(), len(sample.spread)
+    weights, maxima = half_signs(shares, MOST_DRAWS, rng) * shares, np.zeros(MOST_DRAWS)
+    for run in strips(p, 2 * p * max(len(shares), MOST_DRAWS)):
+        rest = slice(run.start, None)
+        stack = np.array([dense(S)[run, rest] for S in sample.matrices], dtype=float)
+        stack /= np.outer(sample.spread[run], sample.spread[rest])
+        own = np.arange(stack.shape[1])
+        stack[:, own, own] = 0
+        errors = weights @ stack.reshape(len(stack), -1)
+        maxima = np.maximum(maxima, np.abs(errors).max(axis=1))
+    return maxima
+
+
+def _if_gaussian(S: Array, degrees: int, rng: np.random.Generator) -> Array:
+    """With no units to resample, use the large-sample error of Gaussian rows."""
+    values, vectors = np.linalg.eigh(S)
+    root = vectors * np.sqrt(np.maximum(values, 0))
+    maxima = np.zeros(draws_afforded(2 * len(S), len(S)))
+    for draw in range(len(maxima)):
+        half = root @ rng.standard_normal(S.shape) @ root.T
+        error = (half + half.T) / np.sqrt(2 * degrees)
+        np.fill_diagonal(error, 0)
+        maxima[draw] = np.abs(error).max()
+    return maxima

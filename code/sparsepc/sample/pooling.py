@@ -1,0 +1,168 @@
+"""From rows in tasks, or from their covariances, to one pooled covariance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from ..solvers.covariance import Covariance, MatrixCovariance
+from ..solvers.linalg import Array, Indices, submatrix
+from ..solvers.operator import Matrix
+from .centring import Mask, deviations, observed_entries, task_means
+
+FEWEST_UNITS = 8
+FEWEST_PAIRS, LEAST_SHARE = 10, 0.25
+
+
+@dataclass(eq=False, kw_only=True)
+class Sample:
+    """Data that have been centred, scaled and pooled.
+
+    `covariance` averages the tasks' covariances in proportion to their sizes. Each
+    has divisor n - 1, or n if the means are known to be zero. `mean`, `task_means`
+    and `spread` are what was subtracted from the columns, and what divided them.
+    `resampled` names the pieces that count as independent.
+    """
+
+    labels: Any = None
+    task_labels: Any = ()
+    centre: bool = True
+    scale: bool = False
+
+    def _standardise(self, variances: Array, blur: Array | float) -> Array:
+        """Choose the spreads, and return each column's multiplier."""
+        # A constant column's computed variance is round-off, and must not count.
+        varies = variances > blur
+        self.spread = np.sqrt(np.where(varies & bool(self.scale), variances, 1))
+        return varies / self.spread
+
+
+@dataclass(eq=False)
+class RowSample(Sample):
+    """A table, in which NaN marks a gap, with a task's and a group's code for each row.
+
+    `X` holds the rows weighted so that the covariance is X'X, divided by `coverage`
+    if there are gaps.
+    """
+
+    table: Matrix
+    tasks: Any = None
+    groups: Indices | None = None
+
+    def __post_init__(self) -> None:
+        n, p = self.table.shape
+        self.tasks = np.zeros(n, np.intp) if self.tasks is None else self.tasks
+        self.sizes, self.observed = (
+            np.bincount(self.tasks),
+            observed_entries(self.table),
+        )
+        ungrouped = "tasks" if len(self.sizes) >= FEWEST_UNITS else "rows"
+        self.resampled = ungrouped if self.groups is None else "groups"
+        self.task_means, self.mean = np.zeros((len(self.sizes), p)), np.zeros(p)
+        if self.centre:
+            self.task_means, self.mean = task_means(self.table, self.tasks)
+        weights = np.sqrt(_task_factors(self.sizes, self.centre))[self.tasks]
+        X = deviations(self.table, self.tasks, self.task_means).weighted(weights)
+        variances = X.variances
+        if self.observed is not None:
+            self.coverage, self.thin = _coverage(self.observed, self.tasks, self.centre)
+            variances = variances / self.coverage.diagonal()
+        blur = (1e-13 * np.abs(self.task_means).max(axis=0)) ** 2
+        self.X = X.T.weighted(self._standardise(variances, blur)).T
+        self.covariance: Covariance = self.X
+        if self.observed is not None:
+            self.covariance = MatrixCovariance(self.X.covariance() / self.coverage)
+
+    def units(self, fewest_rows: int = 3) -> Indices:
+        """Return, for each row, the code of the independent piece that it belongs to."""
+        if (n := len(self.tasks)) < fewest_rows:
+            raise ValueError(f"Resampling needs {fewest_rows} rows; n_samples = {n}.")
+        if self.groups is not None and not self.groups.any():
+            raise ValueError("Choosing the sparsity needs at least two groups.")
+        codes = {"rows": np.arange(n), "tasks": self.tasks, "groups": self.groups}
+        return np.asarray(codes[self.resampled])
+
+    def among(self, variables: Indices) -> Self:
+        whole = len(variables) == len(self.mean)
+        return self if whole else replace(self, table=self.table[:, variables])
+
+    def subset(self, rows: Indices | Mask) -> Self:
+        """Return a sample of these rows, which owes nothing to the others."""
+        return replace(
+            self, table=self.table[rows], tasks=self.tasks[rows], groups=None
+        )
+
+    def held_out(self, table: Matrix, tasks: Indices) -> Covariance:
+        """Return other rows' covariance about this sample's means, in its units."""
+        means = np.full(
+            (tasks.max() + 1, len(self.mean)), np.nan if self.centre else 0.0
+        )
+        seen = np.flatnonzero(self.sizes[: len(means)])
+        means[seen] = self.task_means[seen]
+        return covariance_about(table, tasks, means, self.spread)
+
+
+@dataclass(eq=False)
+class CovarianceSample(Sample):
+    """Each task's covariance and number of rows. The means are taken to be zero."""
+
+    matrices: Sequence[Any]
+    sizes: Indices
+
+    def __post_init__(self) -> None:
+        shares = self.sizes / self.sizes.sum()
+        pairs = zip(shares, self.matrices, strict=True)
+        S: Any = sum(share * np.asarray(matrix, dtype=float) for share, matrix in pairs)
+        factors = self._standardise(S.diagonal(), 1e-28 * S.diagonal().max())
+        self.covariance = MatrixCovariance((S + S.T) / 2 * np.outer(factors, factors))
+        self.task_means, self.mean = np.empty((0, len(S))), np.zeros(len(S))
+        self.resampled = "tasks" if len(shares) >= FEWEST_UNITS else "gaussian"
+
+    def among(self, variables: Indices) -> Self:
+        if len(variables) == len(self.mean):
+            return self
+        parts = [submatrix(np.asarray(S), variables) for S in self.matrices]
+        return replace(self, matrices=parts)
+
+
+AnySample = RowSample | CovarianceSample
+
+
+def covariance_about(
+    table: Matrix, tasks: Indices, means: Array, spread: Array
+) -> Covariance:
+    """Return a multiple of the covariance about these means; NaN means a task's own."""
+    if np.isnan(means).any():
+        means = np.where(np.isnan(means), task_means(table, tasks)[0], means)
+    X = deviations(table, tasks, means).T.weighted(1 / spread).T
+    if (observed := observed_entries(table)) is None:
+        return X
+    return MatrixCovariance(X.covariance() / _coverage(observed, 0 * tasks, False)[0])
+
+
+def _task_factors(sizes: Indices, centred: bool) -> Array:
+    """Return each task's share of the rows over its divisor."""
+    divisors = sizes - centred
+    useful = np.where(divisors > 0, sizes, 0)  # a fold may leave a task one row
+    factors: Array = useful / max(useful.sum(), 1) / np.maximum(divisors, 1)
+    return factors
+
+
+def _coverage(observed: Mask, tasks: Indices, centred: bool) -> tuple[Array, Mask]:
+    """Return the factor by which gaps shrink each entry of X'X, and the thin pairs.
+
+    Undoing that shrinkage for a pair seen in a few rows would give an accident the
+    weight of evidence. So a thin pair's factor is raised, which leaves it near zero.
+    """
+    (n, p), factors = observed.shape, _task_factors(np.bincount(tasks), centred)
+    coverage = np.zeros((p, p))
+    for task in np.flatnonzero(factors):
+        seen = observed[tasks == task].astype(np.float32)
+        both = (seen.T @ seen).astype(float)
+        if centred:  # each mean comes from its own column's observed rows
+            share = 1 / np.maximum(both.diagonal(), 1)
+            both *= 1 - (share[:, None] + share) + both * np.outer(share, share)
+        coverage += factors[task] * both
+    least = np.where(np.eye(p, dtype=bool), 1e-12, min(FEWEST_PAIRS / n, LEAST_SHARE))
+    return np.maximum(coverage, least), np.triu(coverage < least, 1)

@@ -1,0 +1,143 @@
+"""The one way in: users' rows or covariances become a `Sample`, or are refused."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..solvers.checks import as_symmetric, warn_if_covariance
+from ..solvers.fantope.screening import MAX_DENSE
+from ..solvers.linalg import Array, Indices, dense
+from ..solvers.messages import StructureWarning, listing, warn
+from ..solvers.operator import Matrix
+from ..solvers.settings import check_count
+from .centring import observed_entries
+from .pooling import AnySample, CovarianceSample, RowSample
+from .tables import check_same_columns, read_labels, read_table
+
+FEWEST_COMPARED, OTHER_UNITS = 5, 25  # a task's rows, and its variance over the median
+
+
+def read_rows(
+    X: Any, missing: str, tasks: Any = None, groups: Any = None, **options: Any
+) -> RowSample:
+    """Check and pool a table; the options are `centre` and `scale`."""
+    table = read_table(X, missing, fewest_rows=2)
+    (n, p), labels = table.shape, X.columns if isinstance(X, pd.DataFrame) else None
+    codes, names = read_labels(tasks, "tasks", X, n)
+    if len(lone := names[np.bincount(codes) < 2]):
+        raise ValueError(f"Each task needs two rows; these have one: {listing(lone)}.")
+    if p > MAX_DENSE and observed_entries(table) is not None:
+        raise ValueError(
+            f"missing='pairwise' is limited to {MAX_DENSE:,} columns, and X has "
+            f"{p:,}. Keep fewer columns, or fill in the missing values."
+        )
+    warn_if_covariance(table)
+    _warn_of_totals(table)
+    blocks = None if groups is None else read_labels(groups, "groups", X, n)[0]
+    sample = RowSample(
+        table, codes, blocks, labels=labels, task_labels=names, **options
+    )
+    if len(names) > 1:
+        levels = np.bincount(codes, sample.X.T.variances) / sample.sizes
+        _warn_of_units(levels, sample.sizes, names)
+    return sample
+
+
+def read_covariances(
+    matrices: Sequence[Any], sizes: Sequence[int], missing: str, **options: Any
+) -> CovarianceSample:
+    """Check and pool covariances, one at a time, so that they may be memory-mapped."""
+    if len(matrices) != len(sizes) or not len(sizes):
+        raise ValueError(
+            f"There are {len(matrices)} covariances and {len(sizes)} sizes; each task "
+            "needs one of each."
+        )
+    counts = np.array([check_count(n, "Each task's size", least=2) for n in sizes])
+    frames = [matrix for matrix in matrices if isinstance(matrix, pd.DataFrame)]
+    labels, variances = frames[0].columns if frames else None, []
+    for task, matrix in enumerate(matrices):
+        name = f"covariance {task}" if len(matrices) > 1 else "S"
+        variances.append(_checked_variances(matrix, name, labels, missing))
+        if len(variances[task]) != len(variances[0]):
+            raise ValueError(
+                f"Covariance {task} has {len(variances[task])} columns, but the first "
+                f"has {len(variances[0])}."
+            )
+    sample = CovarianceSample(matrices, counts, labels=labels, **options)
+    _warn_of_units(
+        np.array(variances) @ sample.spread**-2, counts, np.arange(len(counts))
+    )
+    return sample
+
+
+def check_usable(sample: AnySample, among: Indices | slice = slice(None)) -> None:
+    """Refuse or flag what is wrong with the variables that may be selected."""
+    variances = sample.covariance.variances
+    usable = np.zeros(len(variances), dtype=bool)
+    usable[among] = True
+    labels = np.arange(len(usable)) if sample.labels is None else sample.labels
+    if isinstance(sample, RowSample) and sample.observed is not None:
+        if len(unseen := labels[usable & (sample.observed.sum(axis=0) < 2)]):
+            raise ValueError(
+                f"These columns have fewer than two observed values: {listing(unseen)}."
+            )
+        if len(pairs := np.argwhere(sample.thin & usable & usable[:, None])):
+            warn(
+                f"{len(pairs)} pair(s) of columns, such as {listing(labels[pairs[0]])}, "
+                "have too few observed rows in common, so their covariance is shrunk "
+                "towards zero.",
+                StructureWarning,
+            )
+    if not variances[usable].any():
+        raise ValueError("Every column is constant: there is no variance to explain.")
+    if sample.scale and len(flat := labels[usable & (variances == 0)]):
+        raise ValueError(
+            f"scale=True cannot standardise constant columns: {listing(flat)}. Drop them."
+        )
+
+
+def _checked_variances(matrix: Any, name: str, labels: Any, missing: str) -> Array:
+    if isinstance(matrix, pd.DataFrame):
+        check_same_columns(labels, matrix.columns, f"columns of {name}")
+        if matrix.index.isin(labels).all():
+            check_same_columns(labels, matrix.index, f"rows of {name}")
+    S = as_symmetric(matrix, name)
+    if (S.diagonal() < 0).any():
+        raise ValueError(f"The diagonal of {name} has a negative variance.")
+    spread = np.sqrt(S.diagonal())
+    # There is room for rounded entries, and for a constant column's round-off.
+    excess = np.abs(S) - np.outer(spread, 1.01 * spread) - 1e-14 * spread.max() ** 2
+    if missing == "error" and excess.max() > 0:
+        i, j = np.unravel_index(excess.argmax(), S.shape)
+        raise ValueError(
+            f"Entry ({i}, {j}) of {name} implies a correlation beyond 1. If the "
+            "matrix comes from observed pairs, set missing='pairwise'."
+        )
+    return spread**2
+
+
+def _warn_of_totals(table: Matrix) -> None:
+    """A spreadsheet's row of totals would dominate every component."""
+    last = dense(table[-1:])[0]
+    if (
+        table.shape[0] > 4
+        and last.all()
+        and np.allclose(table.sum(0), 2 * last, 5e-5, 0)
+    ):
+        warn("The last row of X is the sum of the others. If it holds totals, drop it.")
+
+
+def _warn_of_units(levels: Array, sizes: Indices, names: Any) -> None:
+    """One scale serves all tasks, so a task in other units drowns or is drowned."""
+    judged = (sizes >= FEWEST_COMPARED) & (levels > 0)
+    if judged.sum() < 2:
+        return
+    ratios = levels[judged] / np.quantile(levels[judged], 0.5, method="lower")
+    if len(odd := names[judged][np.maximum(ratios, 1 / ratios) > OTHER_UNITS]):
+        warn(
+            f"The variance in task(s) {listing(odd)} differs from a typical task's by "
+            f"over {OTHER_UNITS} times. If the units differ, standardise each task.",
+            StructureWarning,
+        )

@@ -1,0 +1,105 @@
+"""Users' tables and labels as arrays, with errors that name the rows and columns."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csc_array, issparse
+from sklearn.utils.validation import check_array
+
+from ..solvers.checks import check_entries, check_paired, refuse_entries, unmasked
+from ..solvers.linalg import Indices, dense
+from ..solvers.messages import listing
+from ..solvers.operator import Matrix
+
+
+def read_table(X: Any, missing: str, fewest_rows: int = 1) -> Matrix:
+    """Return X in double precision, perhaps in the input's own memory."""
+    axes = X.axes if isinstance(X, pd.DataFrame) else None
+    table = check_array(
+        _numeric(X) if axes else unmasked(X),
+        accept_sparse="csc",
+        dtype=np.float64,
+        ensure_all_finite=False,
+        ensure_min_samples=fewest_rows,
+    )
+    if missing == "error":
+        advice = " Drop or fill them, or pass missing='pairwise'."
+        refuse_entries(table, np.isnan, "X has {} missing (NaN)", axes, advice)
+    check_entries(table, "X", axes=axes, allow_nan=True)
+    sparse = issparse(table) and not np.isnan(table.data).any()
+    return csc_array(table) if sparse else dense(table)
+
+
+def check_same_columns(expected: pd.Index, given: pd.Index, name: str) -> None:
+    if given.equals(expected):
+        return
+    faults = []
+    if len(lost := expected.difference(given, sort=False)):
+        faults.append(f"missing {listing(lost)}")
+    if len(extra := given.difference(expected, sort=False)):
+        faults.append(f"extra {listing(extra)}")
+    if not faults and len(given) == len(expected):
+        faults.append(f"out of order {listing(given[given != expected])}")
+    detail = "; ".join(faults) or f"repeated {listing(given[given.duplicated()])}"
+    raise ValueError(f"The {name} are not the expected ones: {detail}.")
+
+
+def _numeric(frame: pd.DataFrame) -> pd.DataFrame:
+    if frame.columns.empty:
+        raise ValueError(
+            "X has no columns. If it was read from a file, check the separator, as in "
+            "read_csv(path, sep=';')."
+        )
+    if frame.columns.has_duplicates:
+        repeated = frame.columns[frame.columns.duplicated()].unique()
+        raise ValueError(f"X has repeated column names: {listing(repeated)}.")
+    converted, faults = frame.copy(deep=False), []
+    for label, dtype in frame.dtypes.items():
+        if pd.api.types.is_numeric_dtype(dtype):
+            continue
+        column = frame[label]
+        # Dates would turn into numbers silently, and so would category codes.
+        if pd.api.types.is_object_dtype(dtype) or isinstance(dtype, pd.StringDtype):
+            converted[label] = pd.to_numeric(column, errors="coerce")
+            column = column[converted[label].isna()]
+        if len(text := column.dropna()):
+            faults.append(f"{label!r} (row {text.index[0]} is {text.iloc[0]!r})")
+    if faults:
+        raise ValueError(
+            f"These columns of X are not numeric: {listing(faults, str)}. Drop them, "
+            "move them to the index, or convert them to numbers."
+        )
+    return converted
+
+
+def read_labels(labels: Any, name: str, X: Any, n: int) -> tuple[Indices, pd.Index]:
+    """Return one code a row, numbered by first appearance, and the distinct labels."""
+    if labels is None:
+        return np.zeros(n, np.intp), pd.Index([0])
+    if isinstance(labels, list) and all(isinstance(x, tuple) for x in labels):
+        labels = pd.Series(labels).to_numpy()
+    if np.ndim(labels) != 1 or len(labels) != n:
+        raise ValueError(
+            f"{name} must hold one label for each of the {n} rows, not have shape "
+            f"{np.shape(labels)}."
+        )
+    check_paired(X, labels, name)
+    codes, distinct = pd.factorize(pd.Series(list(labels)))
+    if (codes < 0).any():
+        raise ValueError(
+            f"{name} has {(codes < 0).sum()} missing label(s), the first at position "
+            f"{np.argmax(codes < 0)}."
+        )
+    check_spelling(distinct, name)
+    return codes, distinct
+
+
+def check_spelling(distinct: pd.Index, name: str) -> None:
+    tidy = pd.Index([str(label).strip().casefold() for label in distinct])
+    if tidy.has_duplicates:
+        raise ValueError(
+            f"{name} has labels that differ only in case, spacing or type: "
+            f"{listing(distinct[tidy.duplicated(keep=False)])}. Spell each one way, "
+            "or number the labels if they really differ."
+        )

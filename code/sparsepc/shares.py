@@ -1,0 +1,50 @@
+"""Three accounts of the variance that a set of loadings explains."""
+
+import numpy as np
+
+from .solvers.covariance import Covariance
+from .solvers.linalg import Array, nested_basis
+
+
+def _as_shares(gains: Array, data: Covariance) -> Array:
+    # Observed pairs need not form a true covariance, and may then claim too much.
+    running = np.cumsum(gains.clip(0)) / (data.variances.sum() or 1)
+    return np.diff(running.clip(0, 1), prepend=0)
+
+
+def projected_shares(data: Covariance, components: Array) -> Array:
+    """Return what each loading adds to the share kept by projecting onto their span."""
+    basis = nested_basis(components)
+    return _as_shares((basis * data.covariance_times(basis)).sum(axis=1), data)
+
+
+def regression_shares(data: Covariance, components: Array) -> tuple[Array, Array]:
+    """Return the predicted and adjusted shares, from each score's new part.
+
+    That part is what regression on the earlier scores leaves. The predicted share is
+    how much of the columns it explains, and the adjusted share is its own variance.
+    """
+    links, (predicted, adjusted) = (
+        data.covariance_times(components),
+        np.zeros((2, len(components))),
+    )
+    floors = (
+        1e-10 * np.abs(links * components).sum(axis=1) + 1e-24 * data.variances.sum()
+    )
+    for j, v in enumerate(components):
+        if (variance := links[j] @ v) > floors[j]:
+            predicted[j], adjusted[j] = links[j] @ links[j] / variance, variance
+            links = links - np.outer(components @ links[j], links[j] / variance)
+    return _as_shares(predicted, data), _as_shares(adjusted, data)
+
+
+def correlations(data: Covariance, components: Array) -> tuple[Array, Array]:
+    """Return each score's correlations with the columns, and with the other scores."""
+    links = data.covariance_times(components)
+    variances = (components * links).sum(axis=1)
+    scores, columns = (
+        np.where(v > floor, v, np.inf) ** -0.5
+        for v, floor in ((variances, 1e-24 * data.variances.sum()), (data.variances, 0))
+    )
+    between = links @ components.T * np.outer(scores, scores)
+    return (links * np.outer(scores, columns)).clip(-1, 1), between.clip(-1, 1)

@@ -1,0 +1,147 @@
+"""The one form in which solvers see data: a matrix that need never be written out."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.sparse import diags_array, issparse
+
+from .checks import LARGEST, SMALLEST, as_matrix, check_entries
+from .linalg import EPS, STRIP_ENTRIES, Array, Indices, dense, strips
+
+Matrix = Any  # a NumPy array, or a SciPy sparse array held by columns
+CACHED_ENTRIES = 131_072  # a megabyte
+
+
+class Operator:
+    """The matrix X = stored - left @ right, and its covariance S = X'X.
+
+    `stored` is dense or sparse. The thin correction centres a sparse matrix without
+    filling it in, and deflates any matrix without copying it. `passes` counts the
+    products taken with X, its transpose and its deflations.
+    """
+
+    __array_ufunc__ = None  # makes NumPy leave `U @ X` to this class
+
+    def __init__(
+        self,
+        stored: Matrix,
+        correction: tuple[Array, Array] | None = None,
+        passes: list[int] | None = None,
+    ) -> None:
+        self.stored, self.shape, self.passes = stored, stored.shape, passes or [0]
+        n, p = self.shape
+        self.left, self.right = correction or (np.empty((n, 0)), np.empty((0, p)))
+
+    @cached_property
+    def T(self) -> "Operator":
+        return Operator(self.stored.T, (self.right.T, self.left.T), self.passes)
+
+    def __matmul__(self, V: Array) -> Array:
+        self.passes[0] += 1
+        product: Array = self.stored @ V
+        return product - self.left @ (self.right @ V) if self.left.size else product
+
+    def __rmatmul__(self, U: Any) -> Array:
+        self.passes[0] += 1
+        product: Array = U @ self.stored
+        return product - (U @ self.left) @ self.right if self.left.size else product
+
+    def dense(self) -> Array:
+        stored = dense(self.stored)
+        return stored - self.left @ self.right if self.left.size else stored
+
+    def among(self, columns: Indices | slice) -> "Operator":
+        """Return these columns, written out unless they are sparse and many."""
+        if not isinstance(columns, slice) and len(columns) == self.shape[1]:
+            return self
+        part = Operator(self.stored[:, columns], (self.left, self.right[:, columns]))
+        implicit = issparse(self.stored) and np.prod(part.shape) > STRIP_ENTRIES
+        return Operator(part.dense()) if self.left.size and not implicit else part
+
+    def deflated(self, basis: Array) -> "Operator":
+        """Project the rows of X away from the orthonormal rows of `basis`."""
+        left = np.hstack([self.left, self @ basis.T])
+        return Operator(
+            self.stored, (left, np.vstack([self.right, basis])), self.passes
+        )
+
+    def weighted(self, weights: Array, dtype: type | None = None) -> "Operator":
+        """Multiply each row by its weight: in place, or in a copy of a given type."""
+        if issparse(self.stored):
+            stored = (diags_array(weights) @ self.stored).asformat(self.stored.format)
+        else:
+            stored = np.empty(self.shape, dtype) if dtype else self.stored
+            np.multiply(self.stored, weights[:, None], out=stored)
+        return Operator(stored, (self.left * weights[:, None], self.right))
+
+    @cached_property
+    def _stored_squares(self) -> Array:
+        if issparse(self.stored):
+            return np.asarray(self.stored.power(2).sum(axis=0))
+        return np.asarray(np.einsum("ij,ij->j", self.stored, self.stored))
+
+    @cached_property
+    def round_off(self) -> float:
+        """The size of the error in Xv, for a unit vector v."""
+        return float(32 * EPS * np.sqrt(self._stored_squares.sum()))
+
+    @cached_property
+    def variances(self) -> Array:
+        """The diagonal of S: each column's sum of squares."""
+        if not self.left.size:
+            return self._stored_squares
+        overlap = self.left.T @ self.stored + self.left.T @ self
+        squares: Array = self._stored_squares - (overlap * self.right).sum(axis=0)
+        # Where that difference has cancelled its own digits, write the column out.
+        blurred = np.flatnonzero(squares < 1e-3 * self._stored_squares)
+        for run in strips(len(blurred), self.shape[0]):
+            squares[blurred[run]] = (self.among(blurred[run]).dense() ** 2).sum(axis=0)
+        return squares
+
+    def cross(self, other: "Operator") -> Array:
+        """Return the product of each column of X with each column of `other`."""
+        product = dense(self.stored.T @ other.stored)
+        if other.left.size:
+            product = product - (self.stored.T @ other.left) @ other.right
+        if self.left.size:
+            product = product - self.right.T @ (self.left.T @ other)
+        return product
+
+    def covariance(self) -> Array:
+        return self.cross(self)
+
+    def covariance_times(self, V: Array) -> Array:
+        """Return VS, for a few rows V."""
+        if self.left.size or issparse(self.stored):
+            return (V @ self.T) @ self
+        self.passes[0] += 2
+        n, p = self.shape
+        slabs = (self.stored[run] for run in strips(n, p, max(CACHED_ENTRIES, 64 * p)))
+        # Each slab is used twice while it is still in cache.
+        return np.asarray(sum((V @ slab.T) @ slab for slab in slabs))
+
+    def growing_links(self) -> Iterator[Array]:
+        """Yield each variable's largest |S_ij| off the diagonal, as S is read.
+
+        Only a strip of S is held at a time, so wide data needs no p x p array.
+        """
+        links = np.zeros(self.shape[1])
+        for run in strips(len(links), len(links)):
+            rest = slice(run.start, None)
+            strip = np.abs(self.among(run).cross(self.among(rest)))
+            np.fill_diagonal(strip, 0)
+            links[run] = np.maximum(links[run], strip.max(axis=1))
+            links[rest] = np.maximum(links[rest], strip.max(axis=0))
+            yield links
+
+
+def as_operator(X: Any) -> Operator:
+    """Return X as given, checking its entries in the pass that sums their squares."""
+    if isinstance(X, Operator):
+        return X
+    operator = Operator(as_matrix(X, "X", allow_sparse=True))
+    if not SMALLEST**2 * operator.stored.size <= operator.variances.sum() <= LARGEST**2:
+        check_entries(operator.stored, "X")
+    return operator

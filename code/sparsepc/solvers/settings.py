@@ -1,0 +1,82 @@
+"""What each setting may be, in whichever function or estimator it appears."""
+
+from collections.abc import Callable
+from functools import partial
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from .messages import shown
+
+RULES = ("best", "one_se", "paired_se")
+
+
+def _refuse(name: str, allowed: str, value: Any) -> None:
+    raise ValueError(f"{name} must be {allowed}, not {shown(value)}.")
+
+
+def check_count(value: Any, name: str, most: float = np.inf, least: int = 1) -> int:
+    whole = isinstance(value, Integral) and not isinstance(value, bool)
+    if not (whole and least <= value <= most):
+        span = f"of at least {least}" if most == np.inf else f"from {least} to {most}"
+        _refuse(name, f"a whole number {span}", value)
+    return int(value)
+
+
+def check_number(value: Any, name: str, least: float = 0) -> float:
+    real = isinstance(value, Real) and not isinstance(value, bool)
+    if not (real and least <= value < np.inf):
+        _refuse(name, f"a finite number of at least {least}", value)
+    return float(value)
+
+
+def check_choice(value: Any, name: str, options: tuple[Any, ...]) -> None:
+    if np.ndim(value) or value not in options:
+        _refuse(name, f"one of {options}", value)
+
+
+def check_list(values: Any, name: str) -> list[Any]:
+    if isinstance(values, str) or not np.iterable(values) or not len(values):
+        _refuse(name, "a list with at least one entry", values)
+    return list(values)
+
+
+def _check_seed(value: Any, name: str) -> None:
+    try:
+        np.random.default_rng(value)
+    except (TypeError, ValueError):
+        _refuse(name, "None, a generator or a whole number of at least 0", value)
+
+
+def _check_switch(value: Any, name: str) -> None:
+    if not isinstance(value, Integral | np.bool_ | None):
+        _refuse(name, "True or False", value)
+
+
+def _check_cores(value: Any, name: str) -> None:
+    if value is not None and not (isinstance(value, Integral) and value != 0):
+        _refuse(name, "None, a count of cores, or -1 for all", value)
+
+
+_COUNTS = "n_components", "n_starts", "max_iter", "n_subsamples", "n_permutations"
+_SWITCHES = "scale", "assume_centered", "by_component", "verbose"
+CHECKS: dict[str, Callable[[Any, str], Any]] = {
+    **dict.fromkeys(_COUNTS, check_count),
+    **dict.fromkeys(_SWITCHES, _check_switch),
+    "most": check_count,
+    "labelled": partial(check_count, least=0),
+    "tol": check_number,
+    "cv": partial(check_count, least=2),
+    "rule": partial(check_choice, options=RULES),
+    "missing": partial(check_choice, options=("error", "pairwise")),
+    "random_state": _check_seed,
+    "n_jobs": _check_cores,
+}
+
+
+def check_settings(settings: dict[str, Any]) -> None:
+    """Check those of a call's arguments that mean the same everywhere."""
+    for name, value in settings.items():
+        if name in CHECKS:
+            CHECKS[name](value, name)
