@@ -81,8 +81,7 @@ def plot_path(
     """
     check_settings(locals())
     sample = read_rows(X, missing, scale=scale)
-    check_usable(sample)
-    p = len(sample.mean)
+    check_usable(sample, np.arange(p := len(sample.mean)))
     counts = sorted(size_grid(min(p, 100)) if sizes is None else sizes)
     path = np.vstack(list(size_path(sample, counts, k=1)))
     for before, after in pairwise(path):  # keep the sign continuous

@@ -103,13 +103,9 @@ def stability_selection(
     if not by_component:
         return in_any
     whole = loadings(np.arange(n))
-    matched = [
-        fit[linear_sum_assignment(-np.abs(whole @ fit.T))[1]] != 0 for fit in fits
-    ]
-    names = [f"PC{j + 1}" for j in range(n_components)]
-    return pd.DataFrame(np.mean(matched, axis=0).T, sample.labels, names).assign(
-        any=in_any
-    )
+    matched = [V[linear_sum_assignment(-np.abs(whole @ V.T))[1]] != 0 for V in fits]
+    shares = {f"PC{j + 1}": row for j, row in enumerate(np.mean(matched, axis=0))}
+    return pd.DataFrame(shares | {"any": in_any}, sample.labels)
 
 
 def parallel_analysis(
@@ -160,11 +156,8 @@ def parallel_analysis(
     3
     """
     check_settings(locals())
-    cap = (
-        np.inf
-        if max_components is None
-        else check_count(max_components, "max_components")
-    )
+    if max_components is not None:
+        check_count(max_components, "max_components")
     sample, rng = _read(X, missing, scale, rows=3), np.random.default_rng(random_state)
     rank = min(len(sample.tasks) - 1, len(sample.mean))
 
@@ -172,17 +165,14 @@ def parallel_analysis(
         root = square_root(replace(sample, table=table).covariance)
         return power_method(root, k, tol=1e-4).singular_values
 
-    k = count = 0
-    while count == k < min(cap, rank):  # every component tried so far has counted
-        k = int(min(max(FIRST_TRIED, 4 * k), cap, rank))
+    k, count, most = 0, 0, min(max_components or rank, rank)
+    while count == k < most:  # every component tried so far has counted
+        k = min(max(FIRST_TRIED, 4 * k), most)
         chance = [spectrum(_shuffled(sample, rng), k) for _ in range(n_permutations)]
         ceiling = np.quantile(chance, 0.95, axis=0) * (1 + 1e-6)
         count = int(np.cumprod(spectrum(sample.table, k) > ceiling).sum())
-    if count == cap < rank:
-        warn(
-            f"The count stopped at max_components={cap}; there may be more.",
-            StructureWarning,
-        )
+    if count == most < rank:
+        warn(f"The count stopped at max_components={most}.", StructureWarning)
     return count
 
 
@@ -196,8 +186,7 @@ def _read(X: Any, missing: str, scale: bool, rows: int) -> RowSample:
 
 def _shuffled(sample: RowSample, rng: np.random.Generator) -> Matrix:
     """Shuffle each column's observed values among the rows that have one."""
-    table: Any = sample.table
-    if issparse(table):
+    if issparse(table := sample.table):
         n, counts = table.shape[0], np.diff(table.indptr)
         rows = np.concatenate([rng.choice(n, count, replace=False) for count in counts])
         return csc_array((table.data.copy(), rows, table.indptr), table.shape)

@@ -24,13 +24,9 @@ def regression_shares(data: Covariance, components: Array) -> tuple[Array, Array
     That part is what regression on the earlier scores leaves. The predicted share is
     how much of the columns it explains, and the adjusted share is its own variance.
     """
-    links, (predicted, adjusted) = (
-        data.covariance_times(components),
-        np.zeros((2, len(components))),
-    )
-    floors = (
-        1e-10 * np.abs(links * components).sum(axis=1) + 1e-24 * data.variances.sum()
-    )
+    predicted, adjusted = np.zeros((2, len(components)))
+    links, dust = data.covariance_times(components), 1e-24 * data.variances.sum()
+    floors = dust + 1e-10 * np.abs(links * components).sum(axis=1)
     for j, v in enumerate(components):
         if (variance := links[j] @ v) > floors[j]:
             predicted[j], adjusted[j] = links[j] @ links[j] / variance, variance
@@ -41,10 +37,8 @@ def regression_shares(data: Covariance, components: Array) -> tuple[Array, Array
 def correlations(data: Covariance, components: Array) -> tuple[Array, Array]:
     """Return each score's correlations with the columns, and with the other scores."""
     links = data.covariance_times(components)
-    variances = (components * links).sum(axis=1)
-    scores, columns = (
-        np.where(v > floor, v, np.inf) ** -0.5
-        for v, floor in ((variances, 1e-24 * data.variances.sum()), (data.variances, 0))
-    )
+    variances, dust = (components * links).sum(axis=1), 1e-24 * data.variances.sum()
+    scores = np.where(variances > dust, variances, np.inf) ** -0.5
+    columns = np.where(data.variances > 0, data.variances, np.inf) ** -0.5
     between = links @ components.T * np.outer(scores, scores)
     return (links * np.outer(scores, columns)).clip(-1, 1), between.clip(-1, 1)

@@ -59,8 +59,7 @@ class TuningCurve:
 
 
 def _standard_error(scores: Array) -> Array:
-    errors: Array = scores.std(axis=0, ddof=1) / np.sqrt(len(scores))
-    return errors
+    return scores.std(axis=0, ddof=1) / np.sqrt(len(scores))
 
 
 def score_fold(test: Mask, sample: RowSample, path: Path) -> list[float]:
@@ -76,16 +75,13 @@ def validator(sample: AnySample, model: Any) -> Callable[[Path], Array]:
             "Cross-validation needs rows, and a covariance has none. In place of 'cv', "
             "give n_nonzero or penalty a number."
         )
-    units = sample.units()
-    count = min(model.cv, units.max() + 1)
-    folds = (
-        np.random.default_rng(model.random_state).permutation(units.max() + 1) % count
-    )
-    tests = [folds[units] == fold for fold in range(count)]
+    units, rng = sample.units(), np.random.default_rng(model.random_state)
+    folds = (rng.permutation(units.max() + 1) % model.cv)[units]
+    tests = [folds == fold for fold in range(folds.max() + 1)]
 
     def scores(path: Path) -> Array:
-        job, label = partial(score_fold, sample=sample, path=path), "folds"
-        return np.array(run_jobs(job, tests, model.n_jobs, label, model.verbose))
+        job = partial(score_fold, sample=sample, path=path)
+        return np.array(run_jobs(job, tests, model.n_jobs, "folds", model.verbose))
 
     return scores
 

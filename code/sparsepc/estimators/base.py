@@ -1,4 +1,4 @@
-"""The four steps of every fit: take the sample, choose the sparsity, solve, describe."""
+"""Every fit has four steps: take the sample, choose the sparsity, solve, describe."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -73,10 +73,7 @@ class LoadingsModel(FittedLoadings):
             The fitted estimator.
         """
         if n_samples is None and getattr(self, "penalty", None) == "auto":
-            raise ValueError(
-                "penalty='auto' needs the sample size: pass n_samples, or a numeric "
-                "penalty."
-            )
+            raise ValueError("penalty='auto' needs the sample size: pass n_samples.")
         n = 2 if n_samples is None else check_count(n_samples, "n_samples", least=2)
         return self._fit_covariances([S], [n])
 
@@ -102,11 +99,8 @@ class LoadingsModel(FittedLoadings):
 
     def _fit(self, given: Any, sample: AnySample) -> Self:
         validate_data(self, given, skip_check_array=True)  # records the columns
-        self._labels, self.mean_, self.scale_ = (
-            sample.labels,
-            sample.mean,
-            sample.spread,
-        )
+        self._labels = sample.labels
+        self.mean_, self.scale_ = sample.mean, sample.spread
         self._check_settings(len(sample.mean))
         check_usable(sample, self._allowed())
         self._describe(sample.covariance, self._solve(sample, self._sparsity(sample)))

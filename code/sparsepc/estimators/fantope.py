@@ -16,7 +16,7 @@ from ..solvers.fantope.screening import MAX_DENSE
 from ..solvers.fantope.solve import MAX_ITER, ROUND_OFF, TOL, embed, solve_fantope
 from ..solvers.linalg import Array, Indices
 from ..solvers.messages import StructureWarning, warn
-from ..solvers.settings import check_choice, check_count, check_list, check_number
+from ..solvers.settings import check_choice, check_count, check_number
 from ..tuning import PENALTY_FRACTIONS, TuningCurve, penalty_path, validator
 from .base import TunedModel
 
@@ -43,26 +43,19 @@ class FantopeModel(TunedModel):
             check_choice(self.penalty, "penalty, if not a number,", ("auto", "cv"))
         else:
             check_number(self.penalty, "penalty")
-        for fraction in [] if self.grid is None else check_list(self.grid, "grid"):
+        for fraction in [] if self.grid is None else self.grid:
             if check_number(fraction, "Each of grid") > 1:
                 raise ValueError(
                     "grid holds fractions of the largest useful penalty, from 0 to 1, "
                     f"not {fraction:g}."
                 )
-        if self.variables is not None:
-            check_list(self.variables, "variables")
 
     def _allowed(self) -> Indices:
         if self.variables is None:
             return super()._allowed()
-        among, k = (
-            np.unique([self._position(v) for v in self.variables]),
-            self.n_components,
-        )
-        if len(among) < k:
-            raise ValueError(
-                f"{len(among)} variable(s) are too few for {k} components."
-            )
+        among = np.unique([self._position(variable) for variable in self.variables])
+        if len(among) < (k := self.n_components):
+            raise ValueError(f"variables has {len(among)}, too few for {k} components.")
         return among
 
     def _position(self, variable: Any) -> int:
@@ -84,9 +77,8 @@ class FantopeModel(TunedModel):
             self.noise_maxima_ = noise_maxima(sample, rng)
             return float(np.median(self.noise_maxima_))
         held_out, links = validator(sample, self), strongest_links(sample.covariance)
-        fractions = np.unique(PENALTY_FRACTIONS if self.grid is None else self.grid)[
-            ::-1
-        ]
+        grid = PENALTY_FRACTIONS if self.grid is None else list(self.grid)
+        fractions = np.unique(grid)[::-1]
         if np.count_nonzero(links > fractions[-1] * links.max()) > MAX_DENSE:
             least = np.sort(links)[-MAX_DENSE] / links.max()
             raise ValueError(
@@ -94,13 +86,10 @@ class FantopeModel(TunedModel):
                 "survive screening, which is the Fantope solver's limit. Pass a grid "
                 f"of fractions well above {least:.2g}, or use penalty='auto'."
             )
-        scores = held_out(
-            partial(penalty_path, fractions=fractions, k=self.n_components)
-        )
-        curve = self.tuning_curve_ = TuningCurve(
-            "penalty", links.max() * fractions, scores
-        )
-        return float(curve.values[curve.choose(self.rule)])
+        path = partial(penalty_path, fractions=fractions, k=self.n_components)
+        penalties = links.max() * fractions
+        self.tuning_curve_ = TuningCurve("penalty", penalties, held_out(path))
+        return float(penalties[self.tuning_curve_.choose(self.rule)])
 
     def _solve(self, sample: AnySample, sparsity: float) -> Array:
         among, k = self._allowed(), self.n_components
@@ -129,8 +118,9 @@ class FantopeModel(TunedModel):
             ceiling = np.quantile(self.noise_maxima_, 0.95)
             if (inside := strongest_links(data.among(support)).max()) <= ceiling:
                 warn(
-                    f"The largest covariance within the support, {inside:.4g}, is within "
-                    f"the noise (95% level {ceiling:.4g}), so the support may be spurious.",
+                    f"The largest covariance within the support, {inside:.4g}, is "
+                    f"within the noise (95% level {ceiling:.4g}), so the support may "
+                    "be spurious.",
                     StructureWarning,
                 )
 

@@ -33,9 +33,8 @@ class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
     def _describe(self, data: Covariance, components: Array) -> None:
         self.components_, self._n_features_out = components, len(components)
         self.explained_variance_ratio_ = projected_shares(data, components)
-        self.predicted_variance_ratio_, self.adjusted_variance_ratio_ = (
-            regression_shares(data, components)
-        )
+        shares = regression_shares(data, components)
+        self.predicted_variance_ratio_, self.adjusted_variance_ratio_ = shares
         self.correlations_, self.score_correlations_ = correlations(data, components)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -78,23 +77,19 @@ class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         names = self.loadings_.columns
         component, variable = np.nonzero(self.components_)
         weight = self.components_[component, variable]
-        table = pd.DataFrame(
-            {
-                "component": names[component],
-                "variable": self._names()[variable].to_flat_index(),
-                "weight": weight,
-                "correlation": self.correlations_[component, variable],
-                "variance_share": self.explained_variance_ratio_[component],
-                "predicted_share": self.predicted_variance_ratio_[component],
-                "adjusted_share": self.adjusted_variance_ratio_[component],
-            }
-        ).join(
-            pd.DataFrame(
-                self.score_correlations_[component], columns="score_corr_" + names
-            )
-        )
+        table = {
+            "component": names[component],
+            "variable": self._names()[variable].to_flat_index(),
+            "weight": weight,
+            "correlation": self.correlations_[component, variable],
+            "variance_share": self.explained_variance_ratio_[component],
+            "predicted_share": self.predicted_variance_ratio_[component],
+            "adjusted_share": self.adjusted_variance_ratio_[component],
+        }
+        for name, row in zip(names, self.score_correlations_, strict=True):
+            table[f"score_corr_{name}"] = row[component]
         order = np.lexsort((-np.abs(weight).round(9), component))
-        return table.iloc[order].set_index(["component", "variable"])
+        return pd.DataFrame(table).iloc[order].set_index(["component", "variable"])
 
     def transform(self, X: Any) -> Array:
         """Return the scores: each row, centred and scaled, times each loading.
@@ -184,5 +179,5 @@ class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
                 f"{len(self.components_)} component(s)."
             )
         codes, means = self._centres(X, len(scores), tasks, own=False)
-        rows: Array = scores @ np.linalg.pinv(self.components_.T)
+        rows = scores @ np.linalg.pinv(self.components_.T)
         return rows * self.scale_ + means[codes]

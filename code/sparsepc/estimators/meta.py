@@ -186,10 +186,10 @@ class MetaSparsePCA(FantopeModel):
         codes, labels = read_labels(tasks, "tasks", X, n)
         check_spelling(self.tasks_.append(labels).unique(), "tasks")
         places = self.tasks_.get_indexer(labels)  # -1 for an unknown label
-        if places.min() < 0 and not (own or self.assume_centered):
+        if places.min() < 0 and not own and not self.assume_centered:
             warn(
-                f"The fit has not seen task(s) {listing(labels[places < 0])}, so it uses "
-                "the overall mean, `mean_`. Shift their rows to that mean, or use adapt."
+                f"The fit has not seen task(s) {listing(labels[places < 0])}, so it "
+                "uses the overall mean. Shift their rows to `mean_`, or use adapt."
             )
         unknown = self.mean_ + (np.nan if own and not self.assume_centered else 0)
         return codes, np.vstack([self.task_means_, unknown])[places]
@@ -302,9 +302,5 @@ class MetaSparsePCA(FantopeModel):
                 f"The support union has {len(self.support_)} variable(s), too few for "
                 f"{k} components. Ask for fewer, or refit with a smaller penalty."
             )
-        own = {
-            "n_components": k,
-            "penalty": penalty,
-            "variables": self.support_.tolist(),
-        }
-        return FantopePCA(**self.get_params() | own).fit(X, groups=groups)
+        novel = FantopePCA(**self.get_params() | {"variables": self.support_.tolist()})
+        return novel.set_params(n_components=k, penalty=penalty).fit(X, groups=groups)

@@ -14,7 +14,7 @@ from ..solvers.linalg import Array
 from ..solvers.loop import Components
 from ..solvers.messages import StructureWarning, warn
 from ..solvers.power import power_method
-from ..solvers.settings import check_choice, check_count, check_list
+from ..solvers.settings import check_choice, check_count
 from ..solvers.sparse_power import N_STARTS, sparse_power_method
 from ..tuning import TuningCurve, size_grid, size_path, sizes_near_best, validator
 from .base import LoadingsModel, TunedModel
@@ -33,9 +33,8 @@ def _run(model: Any, method: Callable[..., Components], sample: AnySample) -> Ar
     fit = method(X, model.n_components, random_state=model.random_state, **limits)
     model.n_iter_, model.converged_ = (X.passes[0] - before + 1) // 2, fit.converged
     # A constant column's loading is zero, not the round-off of a random start.
-    loadings = np.where(
-        (variances > 0) | (np.abs(fit.components) > 1e-8), fit.components, 0
-    )
+    noise = (variances == 0) & (np.abs(fit.components) < 1e-8)
+    loadings = np.where(noise, 0, fit.components)
     model.support_ = np.flatnonzero(loadings.any(axis=0))
     return loadings
 
@@ -213,8 +212,10 @@ class SparsePowerPCA(TunedModel):
     >>> model = SparsePowerPCA(n_nonzero=3, scale=True).fit(X)
     >>> model.support_names_
     ['total_phenols', 'flavanoids', 'od280/od315_of_diluted_wines']
-    >>> model.explained_variance_ratio_.round(2), model.predicted_variance_ratio_.round(2)
-    (array([0.2]), array([0.34]))
+    >>> model.explained_variance_ratio_.round(2)
+    array([0.2])
+    >>> model.predicted_variance_ratio_.round(2)
+    array([0.34])
     """
 
     n_nonzero: int | Sequence[int] | str | None = "cv"
@@ -229,7 +230,7 @@ class SparsePowerPCA(TunedModel):
             check_choice(count, "n_nonzero, if not a count,", ("cv",))
             count = 1 if self.l1_bound is None else None
         check_budgets(count, self.l1_bound, [p] * self.n_components)
-        for size in [] if self.grid is None else check_list(self.grid, "grid"):
+        for size in [] if self.grid is None else self.grid:
             check_count(size, "Each count in grid", p if self._tuned() else np.inf)
 
     def _tuned(self) -> bool:
@@ -254,7 +255,6 @@ class SparsePowerPCA(TunedModel):
 
     def _solve(self, sample: AnySample, sparsity: Any) -> Array:
         self.n_nonzero_ = sparsity
-        search = {"l1_bound": self.l1_bound, "n_starts": self.n_starts}
-        return _run(
-            self, partial(sparse_power_method, n_nonzero=sparsity, **search), sample
-        )
+        search: Any = {"l1_bound": self.l1_bound, "n_starts": self.n_starts}
+        method = partial(sparse_power_method, n_nonzero=sparsity, **search)
+        return _run(self, method, sample)

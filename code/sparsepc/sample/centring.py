@@ -15,29 +15,30 @@ def observed_entries(table: Matrix) -> Mask | None:
     return ~np.isnan(table) if np.isnan(table.sum()) else None
 
 
-def _membership(tasks: Indices, m: int) -> csc_array:
+def _membership(tasks: Indices, m: int | np.integer) -> Matrix:
     """Return the m x n matrix that sums the rows of each task."""
-    n = len(tasks)
-    return csc_array((np.ones(n), tasks, np.arange(n + 1)), shape=(m, n))
+    ones, places = np.ones(len(tasks)), (tasks, np.arange(len(tasks)))
+    return ones[None] if m == 1 else csc_array((ones, places), (m, len(tasks)))
 
 
 def deviations(table: Matrix, tasks: Indices, means: Array) -> Operator:
     """Return table - means[tasks] in new memory, with a zero for each gap."""
-    if not issparse(table):
+    # With as many tasks as columns, an implicit centring would save no memory.
+    if not issparse(table) or len(means) >= table.shape[1]:
         X = means[tasks]
-        np.subtract(table, X, out=X)
+        np.subtract(dense(table), X, out=X)
         X[np.isnan(X)] = 0
         return Operator(X)
     members = _membership(tasks, len(means))
     # A column with no zeros may be nearly constant, and an implicit centring would
     # lose its digits. Centring it outright fills nothing in.
     outright = means * (dense(members @ (table != 0)) == members.sum(axis=1)[:, None])
-    stored = csc_array(table - members.T @ csc_array(outright))
-    return Operator(stored, (members.T.toarray(), means - outright))
+    stored = table - csc_array(members.T) @ csc_array(outright)
+    return Operator(stored, (dense(members.T), means - outright))
 
 
 def task_means(table: Matrix, tasks: Indices) -> tuple[Array, Array]:
-    """Return each task's means and the overall ones, which stand in where none is seen."""
+    """Return each task's means, and the overall ones, which fill any that it lacks."""
     members, observed = _membership(tasks, tasks.max() + 1), observed_entries(table)
     counts = members.sum(axis=1)[:, None] if observed is None else members @ observed
     means = np.zeros((len(counts), table.shape[1]))

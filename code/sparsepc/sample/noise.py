@@ -20,7 +20,7 @@ def noise_maxima(sample: AnySample, rng: np.random.Generator) -> Array:
         return _from_rows(sample, rng)
     if sample.resampled == "tasks":
         return _from_covariances(sample, rng)
-    degrees = sample.sizes.sum() - len(sample.sizes) * sample.centre
+    degrees = int((sample.sizes - sample.centre).sum())
     return _if_gaussian(sample.covariance.S, degrees, rng)
 
 

@@ -53,10 +53,8 @@ class RowSample(Sample):
     def __post_init__(self) -> None:
         n, p = self.table.shape
         self.tasks = np.zeros(n, np.intp) if self.tasks is None else self.tasks
-        self.sizes, self.observed = (
-            np.bincount(self.tasks),
-            observed_entries(self.table),
-        )
+        self.sizes = np.bincount(self.tasks)
+        self.observed = observed_entries(self.table)
         ungrouped = "tasks" if len(self.sizes) >= FEWEST_UNITS else "rows"
         self.resampled = ungrouped if self.groups is None else "groups"
         self.task_means, self.mean = np.zeros((len(self.sizes), p)), np.zeros(p)
@@ -75,7 +73,7 @@ class RowSample(Sample):
             self.covariance = MatrixCovariance(self.X.covariance() / self.coverage)
 
     def units(self, fewest_rows: int = 3) -> Indices:
-        """Return, for each row, the code of the independent piece that it belongs to."""
+        """Return a code for each row, shared by the rows that must stay together."""
         if (n := len(self.tasks)) < fewest_rows:
             raise ValueError(f"Resampling needs {fewest_rows} rows; n_samples = {n}.")
         if self.groups is not None and not self.groups.any():
@@ -89,15 +87,13 @@ class RowSample(Sample):
 
     def subset(self, rows: Indices | Mask) -> Self:
         """Return a sample of these rows, which owes nothing to the others."""
-        return replace(
-            self, table=self.table[rows], tasks=self.tasks[rows], groups=None
-        )
+        table, tasks = self.table[rows], self.tasks[rows]
+        return replace(self, table=table, tasks=tasks, groups=None)
 
     def held_out(self, table: Matrix, tasks: Indices) -> Covariance:
         """Return other rows' covariance about this sample's means, in its units."""
-        means = np.full(
-            (tasks.max() + 1, len(self.mean)), np.nan if self.centre else 0.0
-        )
+        unknown = np.nan if self.centre else 0.0
+        means = np.full((tasks.max() + 1, len(self.mean)), unknown)
         seen = np.flatnonzero(self.sizes[: len(means)])
         means[seen] = self.task_means[seen]
         return covariance_about(table, tasks, means, self.spread)
@@ -145,8 +141,7 @@ def _task_factors(sizes: Indices, centred: bool) -> Array:
     """Return each task's share of the rows over its divisor."""
     divisors = sizes - centred
     useful = np.where(divisors > 0, sizes, 0)  # a fold may leave a task one row
-    factors: Array = useful / max(useful.sum(), 1) / np.maximum(divisors, 1)
-    return factors
+    return useful / max(useful.sum(), 1) / np.maximum(divisors, 1)
 
 
 def _coverage(observed: Mask, tasks: Indices, centred: bool) -> tuple[Array, Mask]:

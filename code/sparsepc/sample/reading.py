@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..solvers.checks import as_symmetric, warn_if_covariance
+from ..solvers.checks import warn_if_covariance
+from ..solvers.covariance import checked_covariance
 from ..solvers.fantope.screening import MAX_DENSE
 from ..solvers.linalg import Array, Indices, dense
 from ..solvers.messages import StructureWarning, listing, warn
@@ -36,12 +37,10 @@ def read_rows(
     warn_if_covariance(table)
     _warn_of_totals(table)
     blocks = None if groups is None else read_labels(groups, "groups", X, n)[0]
-    sample = RowSample(
-        table, codes, blocks, labels=labels, task_labels=names, **options
-    )
+    options |= {"labels": labels, "task_labels": names}
+    sample = RowSample(table, codes, blocks, **options)
     if len(names) > 1:
-        levels = np.bincount(codes, sample.X.T.variances) / sample.sizes
-        _warn_of_units(levels, sample.sizes, names)
+        _warn_of_units(np.bincount(codes, sample.X.T.variances) / sample.sizes, sample)
     return sample
 
 
@@ -66,36 +65,29 @@ def read_covariances(
                 f"has {len(variances[0])}."
             )
     sample = CovarianceSample(matrices, counts, labels=labels, **options)
-    _warn_of_units(
-        np.array(variances) @ sample.spread**-2, counts, np.arange(len(counts))
-    )
+    _warn_of_units(np.array(variances) @ sample.spread**-2, sample)
     return sample
 
 
-def check_usable(sample: AnySample, among: Indices | slice = slice(None)) -> None:
+def check_usable(sample: AnySample, among: Indices) -> None:
     """Refuse or flag what is wrong with the variables that may be selected."""
-    variances = sample.covariance.variances
-    usable = np.zeros(len(variances), dtype=bool)
-    usable[among] = True
-    labels = np.arange(len(usable)) if sample.labels is None else sample.labels
+    variances = sample.covariance.variances[among]
+    labels = among if sample.labels is None else sample.labels[among]
     if isinstance(sample, RowSample) and sample.observed is not None:
-        if len(unseen := labels[usable & (sample.observed.sum(axis=0) < 2)]):
+        if len(unseen := labels[sample.observed.sum(axis=0)[among] < 2]):
             raise ValueError(
                 f"These columns have fewer than two observed values: {listing(unseen)}."
             )
-        if len(pairs := np.argwhere(sample.thin & usable & usable[:, None])):
+        if len(pairs := np.argwhere(sample.thin[np.ix_(among, among)])):
             warn(
-                f"{len(pairs)} pair(s) of columns, such as {listing(labels[pairs[0]])}, "
-                "have too few observed rows in common, so their covariance is shrunk "
-                "towards zero.",
+                f"{len(pairs)} pair(s) of columns, such as {listing(labels[pairs[0]])},"
+                " share too few observed rows, so their covariance is shrunk.",
                 StructureWarning,
             )
-    if not variances[usable].any():
+    if not variances.any():
         raise ValueError("Every column is constant: there is no variance to explain.")
-    if sample.scale and len(flat := labels[usable & (variances == 0)]):
-        raise ValueError(
-            f"scale=True cannot standardise constant columns: {listing(flat)}. Drop them."
-        )
+    if sample.scale and len(flat := labels[variances == 0]):
+        raise ValueError(f"For scale=True, drop the constant columns: {listing(flat)}.")
 
 
 def _checked_variances(matrix: Any, name: str, labels: Any, missing: str) -> Array:
@@ -103,7 +95,7 @@ def _checked_variances(matrix: Any, name: str, labels: Any, missing: str) -> Arr
         check_same_columns(labels, matrix.columns, f"columns of {name}")
         if matrix.index.isin(labels).all():
             check_same_columns(labels, matrix.index, f"rows of {name}")
-    S = as_symmetric(matrix, name)
+    S = checked_covariance(matrix, name).S
     if (S.diagonal() < 0).any():
         raise ValueError(f"The diagonal of {name} has a negative variance.")
     spread = np.sqrt(S.diagonal())
@@ -120,24 +112,20 @@ def _checked_variances(matrix: Any, name: str, labels: Any, missing: str) -> Arr
 
 def _warn_of_totals(table: Matrix) -> None:
     """A spreadsheet's row of totals would dominate every component."""
-    last = dense(table[-1:])[0]
-    if (
-        table.shape[0] > 4
-        and last.all()
-        and np.allclose(table.sum(0), 2 * last, 5e-5, 0)
-    ):
+    last, sums = dense(table[-1:])[0], table.sum(axis=0)
+    if table.shape[0] > 4 and last.all() and np.allclose(sums, 2 * last, 5e-5, 0):
         warn("The last row of X is the sum of the others. If it holds totals, drop it.")
 
 
-def _warn_of_units(levels: Array, sizes: Indices, names: Any) -> None:
+def _warn_of_units(levels: Array, sample: AnySample) -> None:
     """One scale serves all tasks, so a task in other units drowns or is drowned."""
-    judged = (sizes >= FEWEST_COMPARED) & (levels > 0)
-    if judged.sum() < 2:
-        return
-    ratios = levels[judged] / np.quantile(levels[judged], 0.5, method="lower")
-    if len(odd := names[judged][np.maximum(ratios, 1 / ratios) > OTHER_UNITS]):
+    judged = np.flatnonzero((sample.sizes >= FEWEST_COMPARED) & (levels > 0))
+    typical = np.quantile(levels[judged], 0.5, method="lower") if len(judged) else 1
+    ratios = levels[judged] / typical
+    if len(odd := judged[np.maximum(ratios, 1 / ratios) > OTHER_UNITS]):
+        names = sample.task_labels[odd] if len(sample.task_labels) else odd
         warn(
-            f"The variance in task(s) {listing(odd)} differs from a typical task's by "
-            f"over {OTHER_UNITS} times. If the units differ, standardise each task.",
+            f"The variance of task(s) {listing(names)} differs from a typical task's "
+            f"by over {OTHER_UNITS} times. If units differ, standardise each task.",
             StructureWarning,
         )

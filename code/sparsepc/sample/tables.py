@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csc_array, issparse
 from sklearn.utils.validation import check_array
 
-from ..solvers.checks import check_entries, check_paired, refuse_entries, unmasked
+from ..solvers.checks import MISSING, as_matrix, check_entries, check_paired, unmasked
 from ..solvers.linalg import Indices, dense
 from ..solvers.messages import listing
 from ..solvers.operator import Matrix
@@ -18,17 +17,14 @@ def read_table(X: Any, missing: str, fewest_rows: int = 1) -> Matrix:
     axes = X.axes if isinstance(X, pd.DataFrame) else None
     table = check_array(
         _numeric(X) if axes else unmasked(X),
-        accept_sparse="csc",
+        accept_sparse=("csr", "csc", "coo"),
         dtype=np.float64,
         ensure_all_finite=False,
         ensure_min_samples=fewest_rows,
     )
-    if missing == "error":
-        advice = " Drop or fill them, or pass missing='pairwise'."
-        refuse_entries(table, np.isnan, "X has {} missing (NaN)", axes, advice)
-    check_entries(table, "X", axes=axes, allow_nan=True)
-    sparse = issparse(table) and not np.isnan(table.data).any()
-    return csc_array(table) if sparse else dense(table)
+    table = as_matrix(table, "X", allow_sparse=True)
+    check_entries(table, "X", axes=axes, nan=MISSING if missing == "error" else "")
+    return dense(table) if np.isnan(table.sum()) else table  # pairs need dense gaps
 
 
 def check_same_columns(expected: pd.Index, given: pd.Index, name: str) -> None:

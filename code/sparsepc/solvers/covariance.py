@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.linalg import lapack
 
-from .checks import as_square, as_symmetric, plainly_symmetric
+from .checks import as_matrix, check_entries
 from .linalg import Array, Indices, eigenpairs
 from .operator import Operator
 from .survey import Survey, survey
@@ -27,10 +27,8 @@ class MatrixCovariance:
         return self.S.diagonal().copy()
 
     def among(self, variables: Indices) -> "MatrixCovariance":
-        whole = len(variables) == len(self.S)
-        return (
-            self if whole else MatrixCovariance(self.S[variables[:, None], variables])
-        )
+        whole, rows = len(variables) == len(self.S), variables[:, None]
+        return self if whole else MatrixCovariance(self.S[rows, variables])
 
     def covariance(self) -> Array:
         return self.S
@@ -49,12 +47,24 @@ class MatrixCovariance:
 Covariance = MatrixCovariance | Operator
 
 
-def checked_covariance(S: ArrayLike) -> MatrixCovariance:
-    """Check S as `as_symmetric` does, and keep the survey for screening to reuse."""
-    covariance = MatrixCovariance(as_square(S, "S"))
-    if plainly_symmetric(covariance.surveyed):
-        return covariance
-    return MatrixCovariance(as_symmetric(covariance.S))
+def checked_covariance(values: Any, name: str = "S") -> MatrixCovariance:
+    """Return a finite matrix that is symmetric to round-off, averaging if need be."""
+    S = as_matrix(values, name)
+    if S.shape[0] != S.shape[1]:
+        raise ValueError(f"{name} must be square, not of shape {S.shape}.")
+    if (data := MatrixCovariance(S)).surveyed.plainly_symmetric:
+        return data  # with its survey, which screening reuses
+    check_entries(S, name, power=2, axes=getattr(values, "axes", None))
+    # Each pair is judged on its own scale, so one huge variance excuses nothing.
+    reach = np.sqrt(np.abs(S.diagonal()))
+    allowed = 1e-6 * (np.outer(reach, reach) + np.abs(S)) + 1e-14 * np.abs(S).max()
+    if (skew := np.abs(S - S.T) > allowed).any():
+        i, j = np.unravel_index(skew.argmax(), S.shape)
+        raise ValueError(
+            f"{name} is not symmetric: entry ({i}, {j}) is {S[i, j]:.7g} but entry "
+            f"({j}, {i}) is {S[j, i]:.7g}."
+        )
+    return MatrixCovariance((S + S.T) / 2)
 
 
 def strongest_links(data: Covariance) -> Array:

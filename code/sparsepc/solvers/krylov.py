@@ -22,9 +22,7 @@ def krylov_starts(X: Operator, k: int, tol: float, rng: np.random.Generator) -> 
     tall, count = X if n >= p else X.T, min(k, n, p)
     data: Covariance = tall
     if n <= min(GRAM_ROWS_PER_COMPONENT * k, p / 4) and not X.left.size:
-        data = MatrixCovariance(
-            tall.covariance()
-        )  # costs less than the passes it saves
+        data = MatrixCovariance(tall.covariance())  # cheaper than the passes it saves
     found = np.empty((0, min(n, p)))
     while len(found) < count:
         block = orthonormal(rng.standard_normal((min(n, p), count - len(found)))).T

@@ -79,23 +79,19 @@ def submatrix(A: Array, variables: Indices) -> Array:
 def orthonormal(columns: Array) -> Array:
     """Return the Q of a QR factorisation, orthonormal even if the rank falls short."""
     reflectors, factors, _, _ = lapack.dgeqrf(columns)
-    basis: Array = lapack.dorgqr(reflectors[:, : len(factors)], factors)[0]
-    return basis
-
-
-def extend_basis(basis: Array, v: Array) -> Array:
-    """Append the unit part of v orthogonal to the rows of `basis`, or a zero row."""
-    for _ in range(2):  # once is not enough in floating point
-        v = v - (basis @ v) @ basis
-    length = np.linalg.norm(v)
-    return np.vstack([basis, v / length if length > 1e-10 else np.zeros_like(v)])
+    return lapack.dorgqr(reflectors[:, : len(factors)], factors)[0]
 
 
 def nested_basis(components: Array) -> Array:
-    """Return Gram-Schmidt rows: the first j span the first j components."""
-    basis = components[:0]
-    for v in components:
-        basis = extend_basis(basis, v)
+    """Return Gram-Schmidt rows: the first j span the first j components.
+
+    A component that adds nothing to the span gets a row of zeros.
+    """
+    basis = np.zeros_like(components, dtype=float)
+    for j, v in enumerate(components):
+        for _ in range(2):  # once is not enough in floating point
+            v = v - (basis[:j] @ v) @ basis[:j]
+        basis[j] = v / length if (length := np.linalg.norm(v)) > 1e-10 else 0
     return basis
 
 

@@ -64,7 +64,7 @@ def check_start(start: ArrayLike | None, X: Any, k: int, p: int) -> Array:
     """Return up to k unit starting vectors as rows, for the table X as it was given."""
     if start is None:
         return np.empty((0, p))
-    starts: Array = as_matrix(np.atleast_2d(start), "start")
+    starts = as_matrix(np.atleast_2d(start), "start")
     check_entries(starts, "start")
     check_paired(X, start, "start", axis=1)
     if starts.shape[1] != p or len(starts) > k:

@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.sparse import diags_array, issparse
+from scipy.sparse import issparse
 
 from .checks import LARGEST, SMALLEST, as_matrix, check_entries
-from .linalg import EPS, STRIP_ENTRIES, Array, Indices, dense, strips
+from .linalg import EPS, Array, Indices, dense, strips
 
 Matrix = Any  # a NumPy array, or a SciPy sparse array held by columns
 CACHED_ENTRIES = 131_072  # a megabyte
@@ -17,7 +17,7 @@ CACHED_ENTRIES = 131_072  # a megabyte
 class Operator:
     """The matrix X = stored - left @ right, and its covariance S = X'X.
 
-    `stored` is dense or sparse. The thin correction centres a sparse matrix without
+    `stored` is dense or sparse. The `thin` pair centres a sparse matrix without
     filling it in, and deflates any matrix without copying it. `passes` counts the
     products taken with X, its transpose and its deflations.
     """
@@ -25,14 +25,12 @@ class Operator:
     __array_ufunc__ = None  # makes NumPy leave `U @ X` to this class
 
     def __init__(
-        self,
-        stored: Matrix,
-        correction: tuple[Array, Array] | None = None,
-        passes: list[int] | None = None,
+        self, stored: Matrix, thin: Any = None, passes: list[int] | None = None
     ) -> None:
-        self.stored, self.shape, self.passes = stored, stored.shape, passes or [0]
-        n, p = self.shape
-        self.left, self.right = correction or (np.empty((n, 0)), np.empty((0, p)))
+        n, p = self.shape = stored.shape
+        self.stored, self.passes = stored, passes or [0]
+        self.left: Array = thin[0] if thin else np.empty((n, 0))
+        self.right: Array = thin[1] if thin else np.empty((0, p))
 
     @cached_property
     def T(self) -> "Operator":
@@ -40,12 +38,12 @@ class Operator:
 
     def __matmul__(self, V: Array) -> Array:
         self.passes[0] += 1
-        product: Array = self.stored @ V
+        product = self.stored @ V
         return product - self.left @ (self.right @ V) if self.left.size else product
 
     def __rmatmul__(self, U: Any) -> Array:
         self.passes[0] += 1
-        product: Array = U @ self.stored
+        product = U @ self.stored
         return product - (U @ self.left) @ self.right if self.left.size else product
 
     def dense(self) -> Array:
@@ -57,30 +55,32 @@ class Operator:
         if not isinstance(columns, slice) and len(columns) == self.shape[1]:
             return self
         part = Operator(self.stored[:, columns], (self.left, self.right[:, columns]))
-        implicit = issparse(self.stored) and np.prod(part.shape) > STRIP_ENTRIES
+        implicit = issparse(self.stored) and np.prod(part.shape) > CACHED_ENTRIES
         return Operator(part.dense()) if self.left.size and not implicit else part
 
     def deflated(self, basis: Array) -> "Operator":
         """Project the rows of X away from the orthonormal rows of `basis`."""
-        left = np.hstack([self.left, self @ basis.T])
-        return Operator(
-            self.stored, (left, np.vstack([self.right, basis])), self.passes
-        )
+        thin = np.hstack([self.left, self @ basis.T]), np.vstack([self.right, basis])
+        return Operator(self.stored, thin, self.passes)
 
     def weighted(self, weights: Array, dtype: type | None = None) -> "Operator":
-        """Multiply each row by its weight: in place, or in a copy of a given type."""
-        if issparse(self.stored):
-            stored = (diags_array(weights) @ self.stored).asformat(self.stored.format)
+        """Multiply each row by its weight.
+
+        Dense rows are overwritten, unless a `dtype` asks for a copy of that type.
+        """
+        if issparse(old := self.stored):
+            each = weights[old.tocoo(copy=False).row]
+            new = type(old)((each * old.data, old.indices, old.indptr), old.shape)
         else:
-            stored = np.empty(self.shape, dtype) if dtype else self.stored
-            np.multiply(self.stored, weights[:, None], out=stored)
-        return Operator(stored, (self.left * weights[:, None], self.right))
+            new = np.empty(self.shape, dtype) if dtype else old
+            np.multiply(old, weights[:, None], out=new)
+        return Operator(new, (self.left * weights[:, None], self.right))
 
     @cached_property
     def _stored_squares(self) -> Array:
         if issparse(self.stored):
-            return np.asarray(self.stored.power(2).sum(axis=0))
-        return np.asarray(np.einsum("ij,ij->j", self.stored, self.stored))
+            return self.stored.power(2).sum(axis=0)
+        return np.einsum("ij,ij->j", self.stored, self.stored)
 
     @cached_property
     def round_off(self) -> float:
@@ -93,7 +93,7 @@ class Operator:
         if not self.left.size:
             return self._stored_squares
         overlap = self.left.T @ self.stored + self.left.T @ self
-        squares: Array = self._stored_squares - (overlap * self.right).sum(axis=0)
+        squares = self._stored_squares - (overlap * self.right).sum(axis=0)
         # Where that difference has cancelled its own digits, write the column out.
         blurred = np.flatnonzero(squares < 1e-3 * self._stored_squares)
         for run in strips(len(blurred), self.shape[0]):

@@ -1,6 +1,6 @@
 """What each setting may be, in whichever function or estimator it appears."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from numbers import Integral, Real
 from typing import Any
@@ -36,17 +36,15 @@ def check_choice(value: Any, name: str, options: tuple[Any, ...]) -> None:
         _refuse(name, f"one of {options}", value)
 
 
-def check_list(values: Any, name: str) -> list[Any]:
-    if isinstance(values, str) or not np.iterable(values) or not len(values):
-        _refuse(name, "a list with at least one entry", values)
-    return list(values)
+def _check_list(values: Any, name: str) -> None:
+    listed = isinstance(values, Collection) and not isinstance(values, str)
+    if values is not None and not (listed and len(values)):
+        _refuse(name, "None or a list with at least one entry", values)
 
 
 def _check_seed(value: Any, name: str) -> None:
-    try:
-        np.random.default_rng(value)
-    except (TypeError, ValueError):
-        _refuse(name, "None, a generator or a whole number of at least 0", value)
+    if isinstance(value, Real | str):  # NumPy judges generators and the like
+        check_count(value, name, least=0)
 
 
 def _check_switch(value: Any, name: str) -> None:
@@ -72,6 +70,7 @@ CHECKS: dict[str, Callable[[Any, str], Any]] = {
     "missing": partial(check_choice, options=("error", "pairwise")),
     "random_state": _check_seed,
     "n_jobs": _check_cores,
+    **dict.fromkeys(("grid", "variables"), _check_list),
 }
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .checks import LARGEST, SMALLEST
 from .linalg import Array, strips
 
 CACHED_ENTRIES = 32_000  # with its magnitudes, a strip fits in half a megabyte
@@ -20,6 +21,13 @@ class Survey(NamedTuple):
     links: Array
     image: Array
     mirrored: Array
+
+    @property
+    def plainly_symmetric(self) -> bool:
+        """Whether the matrix is finite, in range and symmetric to round-off."""
+        size = np.abs(self.image).max()
+        in_range = 100 * len(self.image) * SMALLEST**2 < size < LARGEST**2 / 100
+        return in_range and np.abs(self.image - self.mirrored).max() <= 1e-14 * size
 
 
 @lru_cache(maxsize=4)

@@ -124,8 +124,7 @@ def fantope_admm(
         `objective`, `gap`, `converged` and `n_iter`
     """
     check_settings(locals())
-    check_number(penalty, "penalty")
-    covariance = checked_covariance(S)
+    penalty, covariance = check_number(penalty, "penalty"), checked_covariance(S)
     return solve_fantope(covariance, n_components, penalty, tol, max_iter, warm_start)
 
 
@@ -158,20 +157,17 @@ def solve_fantope(
     chosen, block, value = _read_answer(S, k, rho, progress, progress.bound - target)
     gap = max(progress.bound - value, 0.0)
     # Beside one huge variance, round-off can hide what an ordinary variable adds.
-    blurred = floor > tol * rho * k and floor > COARSE * k * np.median(
-        np.abs(S.diagonal())
-    )
-    if gap > target or blurred:
-        reached = max(gap, floor)
-        warn_unconverged(
-            "The duality gap", progress.steps, reached, tol * rho * k, gap <= target
-        )
+    typical, asked = np.median(np.abs(S.diagonal())), tol * rho * k
+    converged = bool(gap <= target and floor <= max(asked, COARSE * k * typical))
+    if not converged:
+        reached, stopped = max(gap, floor), gap <= target
+        warn_unconverged("The duality gap", progress.steps, reached, asked, stopped)
     return FantopeResult(
         support=kept[chosen],
         block=block,
         objective=value + removed,
         gap=gap,
-        converged=bool(gap <= target and not blurred),
+        converged=converged,
         n_iter=progress.steps,
         n_components=k,
         penalty=rho,
