@@ -6,16 +6,11 @@ from .solvers.covariance import Covariance
 from .solvers.linalg import Array, nested_basis
 
 
-def _as_shares(gains: Array, data: Covariance) -> Array:
-    # Observed pairs need not form a true covariance, and may then claim too much.
-    running = np.cumsum(gains.clip(0)) / (data.variances.sum() or 1)
-    return np.diff(running.clip(0, 1), prepend=0)
-
-
 def projected_shares(data: Covariance, components: Array) -> Array:
     """Return what each loading adds to the share kept by projecting onto their span."""
     basis = nested_basis(components)
-    return _as_shares((basis * data.covariance_times(basis)).sum(axis=1), data)
+    gains = (basis * data.covariance_times(basis)).sum(axis=1)
+    return gains.clip(0) / (data.variances.sum() or 1)
 
 
 def regression_shares(data: Covariance, components: Array) -> tuple[Array, Array]:
@@ -31,7 +26,7 @@ def regression_shares(data: Covariance, components: Array) -> tuple[Array, Array
         if (variance := links[j] @ v) > floors[j]:
             predicted[j], adjusted[j] = links[j] @ links[j] / variance, variance
             links = links - np.outer(components @ links[j], links[j] / variance)
-    return _as_shares(predicted, data), _as_shares(adjusted, data)
+    return predicted / data.variances.sum(), adjusted / data.variances.sum()
 
 
 def correlations(data: Covariance, components: Array) -> tuple[Array, Array]:

@@ -18,6 +18,7 @@ from ..shares import correlations, projected_shares, regression_shares
 from ..solvers.checks import warn_if_uncentred
 from ..solvers.covariance import Covariance
 from ..solvers.linalg import Array, Indices
+from ..solvers.messages import StructureWarning, warn
 from ..solvers.operator import Matrix
 
 
@@ -32,9 +33,17 @@ class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
     def _describe(self, data: Covariance, components: Array) -> None:
         self.components_, self._n_features_out = components, len(components)
-        self.explained_variance_ratio_ = projected_shares(data, components)
-        shares = regression_shares(data, components)
-        self.predicted_variance_ratio_, self.adjusted_variance_ratio_ = shares
+        projected = projected_shares(data, components)
+        shares = np.array([projected, *regression_shares(data, components)])
+        room = 1 - shares.cumsum(axis=1) + shares
+        if (shares > room + 0.01).any():
+            warn(
+                "The shares of variance pass 100%, and are cut off there. Observed "
+                "pairs need not form a true covariance: trust fewer components.",
+                StructureWarning,
+            )
+        self.explained_variance_ratio_, *others = shares.clip(0, room.clip(0))
+        self.predicted_variance_ratio_, self.adjusted_variance_ratio_ = others
         self.correlations_, self.score_correlations_ = correlations(data, components)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -128,7 +137,8 @@ class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
     def score(self, X: Any, y: Any = None) -> float:
         """Return the share of X's variance about `mean_` that the loadings capture.
 
-        On the rows of the fit, this is the sum of `explained_variance_ratio_`.
+        On the rows of the fit, this is the sum of `explained_variance_ratio_`, or
+        nearly so if they have gaps.
 
         Parameters
         ----------
@@ -168,7 +178,7 @@ class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         table = self._read(X)
         codes, means = self._centres(X, table.shape[0], tasks, own=True)
         data = covariance_about(table, codes, means, self.scale_)
-        return float(projected_shares(data, self.components_).sum())
+        return min(float(projected_shares(data, self.components_).sum()), 1.0)
 
     def _points(self, X: Any, tasks: Any = None) -> Array:
         check_is_fitted(self, "components_")

@@ -14,8 +14,9 @@ from ..solvers.linalg import Array
 from ..solvers.loop import Components
 from ..solvers.messages import StructureWarning, warn
 from ..solvers.power import power_method
+from ..solvers.search import N_STARTS
 from ..solvers.settings import check_choice, check_count
-from ..solvers.sparse_power import N_STARTS, sparse_power_method
+from ..solvers.sparse_power import sparse_power_method
 from ..tuning import TuningCurve, size_grid, size_path, sizes_near_best, validator
 from .base import LoadingsModel, TunedModel
 

@@ -2,12 +2,11 @@
 
 import inspect
 import warnings
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-PACKAGE_FOLDER = str(Path(__file__).parents[1])
+INNER = ("sparsepc.", "sklearn.")  # scikit-learn wraps some of our methods
 
 
 class ConvergenceWarning(UserWarning):
@@ -45,7 +44,7 @@ class StructureWarning(UserWarning):
 def warn(message: str, category: type[Warning] = UserWarning) -> None:
     """Warn at the first line outside this package, however deep the call."""
     frame, level = inspect.currentframe(), 1
-    while frame and frame.f_code.co_filename.startswith(PACKAGE_FOLDER):
+    while frame and frame.f_globals.get("__name__", "").startswith(INNER):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)
 

@@ -11,24 +11,35 @@ from .linalg import Array, Indices, cutoff, eigenpairs, largest, magnitudes
 from .loop import IMPROVEMENT, TOL, first_best
 from .operator import Operator, as_operator
 
-FINALISTS = 2
+N_STARTS, FINALISTS = 16, 2
+SHORTLISTED = 125  # variables for each start
 DENSE_STEPS = 4
 SWAP_CANDIDATES = 30
 LARGEST_DECOMPOSED = 400
 
 
-def start_weights(X: Operator) -> Array:
-    """Weigh the variances that rank the starts, if alone they rank nothing."""
+def start_weights(X: Operator, n_starts: int) -> Array:
+    """Weigh the variances that rank the starts, if alone they rank nothing.
+
+    The weight is a variable's largest covariance. Reading them all would take np^2
+    steps, so wide data has a shortlist: the variables that rough components explain.
+    """
+    weights, count = np.ones(X.shape[1]), SHORTLISTED * max(n_starts, N_STARTS)
     if X.variances.max() > 1.05 * X.variances.mean():
-        return np.ones(X.shape[1])
-    return strongest_links(X) + 1e-6 * X.variances.max()
+        return weights
+    shortlist = np.arange(len(weights))
+    if count < len(weights):
+        rough = krylov_starts(X, N_STARTS, 0.1, np.random.default_rng(0))
+        shortlist = largest(norm(X.covariance_times(rough), axis=0), count)
+    weights[shortlist] += 1e6 * strongest_links(X.among(shortlist)) / X.variances.max()
+    return weights
 
 
 def starting_scores(
     X: Operator, priority: Array, n_starts: int, rng: np.random.Generator
 ) -> Array:
     """Return score vectors: a rough dense component's, then the leading columns."""
-    u = rng.standard_normal(X.shape[0])
+    u = X @ rng.standard_normal(X.shape[1])  # so that only X'X matters, not the rows
     for _ in range(DENSE_STEPS):
         u = X @ (u @ X)
         u /= norm(u)

@@ -21,10 +21,8 @@ from .loop import (
     refuse_dead_start,
 )
 from .operator import Operator, as_operator
-from .search import best_start, start_weights, starting_scores
+from .search import N_STARTS, best_start, start_weights, starting_scores
 from .settings import check_count, check_settings
-
-N_STARTS = 16
 
 
 def sparse_power_method(
@@ -103,7 +101,8 @@ class _Solver:
         self.X = as_operator(self.table)
         self.p, self.rng = self.X.shape[1], np.random.default_rng(self.random_state)
         check_count(self.k, "n_components", self.p)
-        self.weights, self.last = start_weights(self.X), np.empty((0, self.p))
+        self.weights = start_weights(self.X, self.n_starts)
+        self.last = np.empty((0, self.p))
 
     def solve(self, budgets: list[Budget], starts: Any) -> Components:
         runs: list[Run] = []
