@@ -56,7 +56,8 @@ def test_transform_uses_a_known_tasks_mean(sites):
     model = MetaSparsePCA(2).fit(X, tasks=[f"site {t}" for t in tasks])
     rows = X[tasks == 2]
     assert_allclose(model.transform(rows, ["site 2"] * 60).mean(axis=0), 0, atol=1e-10)
-    assert_allclose(model.transform(rows, ["new"] * 60), model.transform(rows))
+    with pytest.warns(UserWarning, match="overall mean"):
+        assert_allclose(model.transform(rows, ["new"] * 60), model.transform(rows))
 
 
 def test_tasks_pass_through_a_pipeline(sites):

@@ -57,10 +57,19 @@ def test_a_released_pickle_opens_whole(name):
     assert_same(make.readings(pickle.loads(pickle.dumps(opened)), X), then, 1e-12)
 
 
+def without_ties(values):
+    """Standardised columns tie at a count of one, so that point is arbitrary."""
+    if "tuning_curve_" in values:
+        return values | {"tuning_curve_": without_ties(values["tuning_curve_"])}
+    return {k: v if isinstance(v, str) else v[..., 1:] for k, v in values.items()}
+
+
 def test_released_programs_give_the_released_answers():
     for name, item in make.objects(X, TASKS).items():
-        then = STORED[name][1]
-        assert_same(make.readings(item, X), then, 1e-4 if "dual" in then else 1e-6)
+        now, then = make.readings(item, X), STORED[name][1]
+        if name in ("SparsePowerPCA", "TuningCurve"):
+            now, then = without_ties(now), without_ties(then)
+        assert_same(now, then, 1e-4 if "dual" in then else 1e-6)
 
 
 def test_released_pickles_can_be_put_to_work():

@@ -1,21 +1,15 @@
 """Independent jobs on several cores, with an optional progress bar."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable
+from typing import Any
 
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
-T = TypeVar("T")
-
 
 def run_jobs(
-    job: Callable[[Any], T],
-    arguments: Sequence[Any],
-    n_jobs: int | None,
-    label: str,
-    verbose: bool,
-) -> list[T]:
-    """Return job(a) for each argument, in order."""
+    job: Callable[[Any], Any], arguments: Iterable[Any], n_jobs: int | None, **bar: Any
+) -> list[Any]:
+    """Return job(a) for each argument, in order; `bar` holds the options of tqdm."""
     results = Parallel(n_jobs, return_as="generator")(map(delayed(job), arguments))
-    return list(tqdm(results, label, len(arguments), disable=not verbose))
+    return list(tqdm(results, **bar))

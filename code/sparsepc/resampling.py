@@ -92,13 +92,13 @@ def stability_selection(
     check_budgets(n_nonzero, None, [np.inf] * n_components)
     sample, rng = _read(X, missing, scale, rows=4), np.random.default_rng(random_state)
     n = len(sample.tasks)
-    halves = [rng.permutation(n)[: n // 2] for _ in range(n_subsamples)]
+    halves = (rng.permutation(n)[: n // 2] for _ in range(n_subsamples))
 
     def loadings(rows: Indices) -> Array:
         part = square_root(sample.subset(rows).covariance)
         return sparse_power_method(part, n_components, n_nonzero=n_nonzero).components
 
-    fits = run_jobs(loadings, halves, n_jobs, "halves", verbose)
+    fits = run_jobs(loadings, halves, n_jobs, total=n_subsamples, disable=not verbose)
     in_any = np.mean([fit.any(axis=0) for fit in fits], axis=0)
     if not by_component:
         return in_any

@@ -78,10 +78,11 @@ def validator(sample: AnySample, model: Any) -> Callable[[Path], Array]:
     units, rng = sample.units(), np.random.default_rng(model.random_state)
     folds = (rng.permutation(units.max() + 1) % model.cv)[units]
     tests = [folds == fold for fold in range(folds.max() + 1)]
+    bar = {"desc": "folds", "total": len(tests), "disable": not model.verbose}
 
     def scores(path: Path) -> Array:
         job = partial(score_fold, sample=sample, path=path)
-        return np.array(run_jobs(job, tests, model.n_jobs, "folds", model.verbose))
+        return np.array(run_jobs(job, tests, model.n_jobs, **bar))
 
     return scores
 

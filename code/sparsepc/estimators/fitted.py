@@ -35,14 +35,13 @@ class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         self.components_, self._n_features_out = components, len(components)
         projected = projected_shares(data, components)
         shares = np.array([projected, *regression_shares(data, components)])
-        room = 1 - shares.cumsum(axis=1) + shares
-        if (shares > room + 0.01).any():
+        if (totals := shares.sum(axis=1, keepdims=True)).max() > 1.01:
             warn(
-                "The shares of variance pass 100%, and are cut off there. Observed "
-                "pairs need not form a true covariance: trust fewer components.",
+                "The shares of variance pass 100%, and are scaled back. Observed pairs "
+                "need not form a true covariance: ask for fewer components.",
                 StructureWarning,
             )
-        self.explained_variance_ratio_, *others = shares.clip(0, room.clip(0))
+        self.explained_variance_ratio_, *others = shares / (totals + 1e-15).clip(1)
         self.predicted_variance_ratio_, self.adjusted_variance_ratio_ = others
         self.correlations_, self.score_correlations_ = correlations(data, components)
 

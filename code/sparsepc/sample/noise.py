@@ -25,7 +25,7 @@ def noise_maxima(sample: AnySample, rng: np.random.Generator) -> Array:
 
 
 def half_signs(shares: Array, n_draws: int, rng: np.random.Generator) -> Array:
-    """Return multipliers c, one row a draw, with sum c_u share_u = 0."""
+    """Return multipliers, one row a draw, whose sum weighted by `shares` is zero."""
     halves = np.tile(np.arange(len(shares)) % 2 == 0, (n_draws, 1))
     in_a = rng.permuted(halves, axis=1)
     a = (in_a @ shares)[:, None]
@@ -52,21 +52,22 @@ def _from_rows(sample: RowSample, rng: np.random.Generator) -> Array:
     # Single precision is twice as fast, and needs entries of ordinary size.
     shares, size = np.bincount(units) / n, sample.X.variances.max() ** 0.5
     X = sample.X.weighted(np.full(n, 1 / size), np.float32)
-    maxima = np.zeros(draws_afforded(n, p))
-    for draw in range(len(maxima)):
-        signs = half_signs(shares, 1, rng)[0, units]
-        flipped = sample.X.weighted(signs / size, np.float32)
+
+    def largest_error(signs: Array) -> float:
+        flipped, largest = X.weighted(signs, np.float32), 0.0
         for run in strips(p, p):
             rest = slice(run.start, None)
             error = flipped.among(run).cross(X.among(rest))
             if observed is not None:  # the halves see each pair unequally often
-                tilt = signs.astype(np.float32)[:, None] * observed[:, run]
-                surplus = tilt.T @ observed[:, rest] / n / size**2
+                surplus = (signs[:, None] * observed[:, run]).T @ observed[:, rest] / n
                 expected = sample.covariance.covariance()[run, rest] * surplus
-                error = (error - expected) / sample.coverage[run, rest]
+                error = (error - expected / size**2) / sample.coverage[run, rest]
             np.fill_diagonal(error, 0)
-            maxima[draw] = max(maxima[draw], error.max(), -error.min())
-    return maxima * size**2 * inflation
+            largest = max(largest, error.max(), -error.min())
+        return float(largest) * size**2 * inflation
+
+    draws = (half_signs(shares, 1, rng)[0] for _ in range(draws_afforded(n, p)))
+    return np.array([largest_error(draw.astype(np.float32)[units]) for draw in draws])
 
 
 def _from_covariances(sample: CovarianceSample, rng: np.random.Generator) -> Array:

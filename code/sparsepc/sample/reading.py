@@ -55,7 +55,7 @@ def read_covariances(
         )
     counts = np.array([check_count(n, "Each task's size", least=2) for n in sizes])
     frames = [matrix for matrix in matrices if isinstance(matrix, pd.DataFrame)]
-    labels, variances = frames[0].columns if frames else None, []
+    labels, variances = frames[0].columns.unique() if frames else None, []
     for task, matrix in enumerate(matrices):
         name = f"covariance {task}" if len(matrices) > 1 else "S"
         variances.append(_checked_variances(matrix, name, labels, missing))
@@ -93,7 +93,7 @@ def check_usable(sample: AnySample, among: Indices) -> None:
 def _checked_variances(matrix: Any, name: str, labels: Any, missing: str) -> Array:
     if isinstance(matrix, pd.DataFrame):
         check_same_columns(labels, matrix.columns, f"columns of {name}")
-        if matrix.index.isin(labels).all():
+        if set(matrix.index) == set(labels):
             check_same_columns(labels, matrix.index, f"rows of {name}")
     S = checked_covariance(matrix, name).S
     if (S.diagonal() < 0).any():

@@ -37,7 +37,8 @@ def check_same_columns(expected: pd.Index, given: pd.Index, name: str) -> None:
         faults.append(f"extra {listing(extra)}")
     if not faults and len(given) == len(expected):
         faults.append(f"out of order {listing(given[given != expected])}")
-    detail = "; ".join(faults) or f"repeated {listing(given[given.duplicated()])}"
+    repeated = given[given.duplicated()].unique()
+    detail = "; ".join(faults) or f"repeated column names: {listing(repeated)}"
     raise ValueError(f"The {name} are not the expected ones: {detail}.")
 
 
@@ -47,11 +48,11 @@ def _numeric(frame: pd.DataFrame) -> pd.DataFrame:
             "X has no columns. If it was read from a file, check the separator, as in "
             "read_csv(path, sep=';')."
         )
-    if frame.columns.has_duplicates:
-        repeated = frame.columns[frame.columns.duplicated()].unique()
-        raise ValueError(f"X has repeated column names: {listing(repeated)}.")
+    check_same_columns(frame.columns.unique(), frame.columns, "columns of X")
     converted, faults = frame.copy(deep=False), []
     for label, dtype in frame.dtypes.items():
+        if isinstance(dtype, pd.SparseDtype) and dtype.fill_value != 0:
+            converted[label] = frame[label].sparse.to_dense()  # else read as zeros
         if pd.api.types.is_numeric_dtype(dtype):
             continue
         column = frame[label]

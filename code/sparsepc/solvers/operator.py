@@ -22,7 +22,7 @@ class Operator:
     products taken with X, its transpose and its deflations.
     """
 
-    __array_ufunc__ = None  # makes NumPy leave `U @ X` to this class
+    __array_ufunc__ = None  # makes NumPy leave `scores @ X` to this class
 
     def __init__(
         self, stored: Matrix, thin: Any = None, passes: list[int] | None = None
@@ -41,10 +41,12 @@ class Operator:
         product = self.stored @ V
         return product - self.left @ (self.right @ V) if self.left.size else product
 
-    def __rmatmul__(self, U: Any) -> Array:
+    def __rmatmul__(self, scores: Any) -> Array:
         self.passes[0] += 1
-        product = U @ self.stored
-        return product - (U @ self.left) @ self.right if self.left.size else product
+        product = scores @ self.stored
+        return (
+            product - (scores @ self.left) @ self.right if self.left.size else product
+        )
 
     def dense(self) -> Array:
         stored = dense(self.stored)

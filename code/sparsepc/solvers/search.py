@@ -12,7 +12,7 @@ from .loop import IMPROVEMENT, TOL, first_best
 from .operator import Operator, as_operator
 
 N_STARTS, FINALISTS = 16, 2
-SHORTLISTED = 125  # variables for each start
+SHORTLISTED = 64  # variables for each start
 DENSE_STEPS = 4
 SWAP_CANDIDATES = 30
 LARGEST_DECOMPOSED = 400
@@ -109,10 +109,10 @@ def _best_swap(
     count = min(SWAP_CANDIDATES, len(g) - len(support))
     joiners = np.flatnonzero(gain >= cutoff(gain, count))
     leavers = np.argsort(np.abs(weights))[:SWAP_CANDIDATES]
-    w = weights[leavers, None]
-    rest = np.maximum(1 - w**2, 1e-6)
-    kept = (value * (1 - 2 * w**2) + w**2 * squares[support[leavers], None]) / rest
-    cross = g[joiners] - w * X.among(support[leavers]).cross(X.among(joiners))
+    v = weights[leavers, None]
+    rest = np.maximum(1 - v**2, 1e-6)
+    kept = (value * (1 - 2 * v**2) + v**2 * squares[support[leavers], None]) / rest
+    cross = g[joiners] - v * X.among(support[leavers]).cross(X.among(joiners))
     new = squares[joiners]
     bound = kept + new + np.sqrt((kept - new) ** 2 + 4 * cross**2 / rest)
     leaver, joiner = np.unravel_index(bound.argmax(), bound.shape)

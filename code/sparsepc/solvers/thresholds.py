@@ -29,13 +29,13 @@ def soft_threshold(g: Array, c: float) -> Array:
     l1 = j * lag[1:] - total
     l2_squared = (l1**2 - total**2) / j + np.cumsum(lag[:-1] ** 2)
     too_dense = (l1 > 0) & (l1**2 >= c**2 * l2_squared)
-    m = too_dense.argmax() + 1 if too_dense.any() else len(g)
-    shape = -lag[:m]
+    kept = too_dense.argmax() + 1 if too_dense.any() else len(g)
+    shape = -lag[:kept]
     if not shape.any():  # the survivors tie, and no threshold can part them
-        m = min(m, int(np.ceil(c**2 - 1e-12)))
-        shape = np.eye(1, m)[0]
+        kept = min(kept, int(np.ceil(c**2 - 1e-12)))
+        shape = np.eye(1, kept)[0]
     shape = shape - shape.mean()
-    tilt = np.sqrt(max(1 - c**2 / m, 0)) / (norm(shape) or 1)
+    tilt = np.sqrt(max(1 - c**2 / kept, 0)) / (norm(shape) or 1)
     v = np.zeros_like(g)
-    v[order[:m]] = np.maximum(c / m + tilt * shape, 0)
+    v[order[:kept]] = np.maximum(c / kept + tilt * shape, 0)
     return np.sign(g) * v

@@ -128,7 +128,8 @@ class Study:
         if self.prepare is not None:
             self.prepare()  # download once, before the workers start
         jobs = self.jobs()
-        results = run_jobs(self.repeat, jobs, n_jobs, self.name, progress)
+        bar = {"desc": self.name, "total": len(jobs), "disable": not progress}
+        results = run_jobs(self.repeat, jobs, n_jobs, **bar)
         table = pd.DataFrame(
             {**_labels(cell), "repetition": repetition, **row}
             for (cell, repetition), (rows, _) in zip(jobs, results, strict=True)
@@ -144,7 +145,7 @@ class Study:
 
     def run_probe(self, n_jobs: int | None = -1) -> Probe:
         study = self.probed()
-        results = run_jobs(study.repeat, study.jobs(), n_jobs, self.name, False)
+        results = run_jobs(study.repeat, study.jobs(), n_jobs, disable=True)
         return condense([rows for rows, _ in results])
 
     def stamp(self, n_jobs: int | None = -1) -> dict[str, Any]:

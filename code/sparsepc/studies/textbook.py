@@ -10,9 +10,9 @@ from ..solvers.linalg import Array
 
 def textbook_admm(S: Array, k: int, rho: float, tau: float) -> Iterator[Array]:
     """Yield the sparse iterates of ADMM from zero, with a fixed step."""
-    Y = U = np.zeros_like(S)
+    L = U = np.zeros_like(S)
     while True:
-        M = project_fantope(Y - U + S / tau, k) + U
+        M = project_fantope(L - U + S / tau, k) + U
         U = M.clip(-rho / tau, rho / tau)
-        Y = M - U
-        yield Y
+        L = M - U
+        yield L

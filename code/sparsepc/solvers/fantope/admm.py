@@ -10,23 +10,27 @@ RELAXATION = 1.8
 
 @dataclass(frozen=True)
 class Iterate:
-    """H is feasible, Y is sparse, W = rho Z is the dual, and tau is the step."""
+    """H is feasible, L is sparse, W = rho Z is the dual, and tau is the step."""
 
     H: Array
-    Y: Array
+    L: Array
     W: Array
     tau: float
+
+    def __setstate__(self, state: dict[str, Array]) -> None:
+        """A pickle of format 1 calls the sparse iterate Y."""
+        vars(self).update({key.replace("Y", "L"): state[key] for key in state})
 
 
 def admm_steps(
     S: Array, rho: float, state: Iterate, project: Callable[[Array], Array], steps: int
 ) -> Iterate:
     tau = state.tau
-    Y, U, pull = state.Y, state.W / tau, S / tau
-    M = Y + U
+    L, U, pull = state.L, state.W / tau, S / tau
+    M = L + U
     for _ in range(steps):
-        H = project(Y - U + pull)
-        M += RELAXATION * (H - Y)
+        H = project(L - U + pull)
+        M += RELAXATION * (H - L)
         U = M.clip(-rho / tau, rho / tau)
-        Y = M - U  # the soft threshold of M
-    return Iterate(H, Y, tau * U, tau)
+        L = M - U  # the soft threshold of M
+    return Iterate(H, L, tau * U, tau)

@@ -89,7 +89,7 @@ def solve_block(
                 bound = dual_bound(A, k)
             shortfall = bound - estimate
         if steps >= adapt_at:
-            tau = balanced_step(state.tau, state.Y - anchor.Y, state.W - anchor.W)
+            tau = balanced_step(state.tau, state.L - anchor.L, state.W - anchor.W)
             gap, slack = estimate - lower, slackness(state.H, state.W, rho)
             if resumed and stalled(steps, gap, slack):  # cold starts gain nothing by it
                 tau = state.tau / STALL_CUT

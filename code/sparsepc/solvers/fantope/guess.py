@@ -52,10 +52,10 @@ def _suspects(S: Array, V: Array, rho: float) -> Indices:
 
     Along its overlap u, a row of W can cancel at most rho |Vu|_1 / |u|.
     """
-    U = times(S, V)
-    reach = U @ V[(V * V).mean(axis=1) > LEAST_LEVERAGE / len(V)].T
+    overlaps = times(S, V)
+    reach = overlaps @ V[(V * V).mean(axis=1) > LEAST_LEVERAGE / len(V)].T
     reach = rho * np.abs(reach, out=reach).sum(axis=1)
-    return np.flatnonzero((U * U).sum(axis=1) > SUSPECT_RATIO * reach)
+    return np.flatnonzero((overlaps * overlaps).sum(axis=1) > SUSPECT_RATIO * reach)
 
 
 def _cancel_overlaps(

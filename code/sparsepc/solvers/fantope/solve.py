@@ -187,7 +187,7 @@ def _read_answer(
     """
     state, order = progress.state, progress.active.argsort()
     best = None
-    for matrix, floor in ((state.Y, ROUND_OFF), (state.H, ROUND_OFF), (state.H, EPS)):
+    for matrix, floor in ((state.L, ROUND_OFF), (state.H, ROUND_OFF), (state.H, EPS)):
         rows = order[matrix.diagonal()[order] > floor]
         if len(rows) < k:
             continue
@@ -216,5 +216,5 @@ def _resume(warm: FantopeResult, kept: Indices, S: Array, rho: float) -> Progres
     inner = (old.state.W * ratio).clip(-rho, rho)
     W = absorbing_dual(S, rho)
     W[np.ix_(active, active)] = inner
-    state = Iterate(old.state.H, old.state.Y, inner, old.state.tau * (ratio or 1.0))
+    state = Iterate(old.state.H, old.state.L, inner, old.state.tau * (ratio or 1.0))
     return Progress(active, state, W)

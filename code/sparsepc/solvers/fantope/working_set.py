@@ -104,8 +104,8 @@ def _grow(
     active: Indices, newcomers: Indices, state: Iterate, W: Array
 ) -> tuple[Indices, Iterate]:
     active, pad = np.concatenate([active, newcomers]), (0, len(newcomers))
-    H, Y = np.pad(state.H, pad), np.pad(state.Y, pad)
-    return active, Iterate(H, Y, W[np.ix_(active, active)], state.tau)
+    H, L = np.pad(state.H, pad), np.pad(state.L, pad)
+    return active, Iterate(H, L, W[np.ix_(active, active)], state.tau)
 
 
 def _fit_outside_rows(
@@ -142,12 +142,12 @@ def _fit_outside_rows(
     return costs
 
 
-def _box_fit(wanted: Array, x: Array, B: Array, rho: float) -> Array:
-    """Minimise ||(wanted - x)B|| over |x| <= rho by accelerated gradient steps."""
+def _box_fit(wanted: Array, dual: Array, V: Array, rho: float) -> Array:
+    """Minimise ||(wanted - dual)V|| over |dual| <= rho by accelerated gradients."""
     # Single precision is enough: any point of the box is a valid dual.
-    goal, now, basis = (a.astype(np.float32) for a in (wanted / rho, x / rho, B))
-    # A gradient step is the affine map x -> x @ keep + aim.
-    keep = np.eye(len(B), dtype=np.float32) - basis @ basis.T
+    goal, now, basis = (a.astype(np.float32) for a in (wanted / rho, dual / rho, V))
+    # A gradient step is the affine map dual -> dual @ keep + aim.
+    keep = np.eye(len(V), dtype=np.float32) - basis @ basis.T
     aim, ahead = goal - goal @ keep, now
     for step in range(FIT_STEPS):
         moved = ahead @ keep

@@ -49,13 +49,13 @@ def multitask_fit(
     The penalty's dual ball is sum_i |W_i,jl| <= rho, so ADMM's clipping becomes a
     projection onto L1 balls, and the tasks' eigenvalue sums add up to the bound.
     """
-    Y = W = np.zeros_like(S)
-    tau, adapt_at, anchor = float(norm(S) / len(S)), 10.0, (Y, W)
+    L = W = np.zeros_like(S)
+    tau, adapt_at, anchor = float(norm(S) / len(S)), 10.0, (L, W)
     for step in range(1, max_iter + 1):
-        H = np.array([project_fantope(A, k) for A in Y + (S - W) / tau])
-        M = Y + W / tau + RELAXATION * (H - Y)
+        H = np.array([project_fantope(A, k) for A in L + (S - W) / tau])
+        M = L + W / tau + RELAXATION * (H - L)
         W = project_l1_balls(tau * M, rho)
-        Y = M - W / tau
+        L = M - W / tau
         if step % 10 and step < max_iter:
             continue
         value = float(np.vdot(S, H) - rho * np.abs(H).max(axis=0).sum())
@@ -63,6 +63,6 @@ def multitask_fit(
         if gap <= tol * rho * k:
             break
         if step >= adapt_at:
-            tau = balanced_step(tau, Y - anchor[0], W - anchor[1])
-            adapt_at, anchor = 1.1 * step, (Y, W)
-    return TaskFits(H, Y.diagonal(axis1=1, axis2=2), value, gap, gap <= tol * rho * k)
+            tau = balanced_step(tau, L - anchor[0], W - anchor[1])
+            adapt_at, anchor = 1.1 * step, (L, W)
+    return TaskFits(H, L.diagonal(axis1=1, axis2=2), value, gap, gap <= tol * rho * k)

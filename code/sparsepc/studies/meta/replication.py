@@ -135,10 +135,10 @@ def stop_early(rng: np.random.Generator, m: int, n: int, p: int, k: int) -> Rows
     model = PaperModel.draw(rng, p, k)
     X = np.vstack([model.task(rng, n) for _ in range(m)])
     iterates = textbook_admm(X.T @ X / len(X), k, textbook_penalty(p, len(X)), tau=1)
-    for step, Y in enumerate(islice(iterates, 1000), start=1):
+    for step, L in enumerate(islice(iterates, 1000), start=1):
         if step in (5, 10, 20, 50, 100, 200, 500, 1000):
-            exact = by_threshold(Y.diagonal(), k)["exact"]
-            yield {"steps": step, "exact": exact, "_norm": np.abs(Y).sum()}
+            exact = by_threshold(L.diagonal(), k)["exact"]
+            yield {"steps": step, "exact": exact, "_norm": np.abs(L).sum()}
 
 
 PAPER = Study(

@@ -30,17 +30,17 @@ def tune(rng: np.random.Generator, truth: str, n: int) -> Rows:
         else planted(rng, P, P if truth == "dense" else 5)
     )
     X = spiked(rng, n, v, STRENGTH)
-    curve, Z = SparsePowerPCA().fit(X).tuning_curve_, X - X.mean(axis=0)
+    curve, centred = SparsePowerPCA().fit(X).tuning_curve_, X - X.mean(axis=0)
     assert curve is not None
     sizes = {rule: int(curve.values[curve.choose(rule)]) for rule in RULES}
     fits = {
-        rule: sparse_power_method(Z, n_nonzero=s).components[0]
+        rule: sparse_power_method(centred, n_nonzero=s).components[0]
         for rule, s in {**sizes, "PCA": P}.items()
     }
     shares = stability_selection(X, STABLE_SIZE, n_subsamples=50)
     stable = np.flatnonzero(shares >= min(STABLE_SHARE, shares.max()))
     fits["stability"] = np.zeros(P)
-    fits["stability"][stable] = best_on(Z, stable)[2]
+    fits["stability"][stable] = best_on(centred, stable)[2]
     for rule, fit in fits.items():
         # The variance of a new row along the fit, against the best possible.
         captured = (1 + STRENGTH * (fit @ v) ** 2) / (1 + STRENGTH)
