@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import problems
 from races import dense_race, fantope_race, sparse_race
-from scaling import scaling_race
+from scaling import MATRICES, matrix_race, scaling_race
 from sparsepc.studies import speed, store
 
 RACES = {
@@ -18,12 +18,14 @@ RACES = {
     "sparse": sparse_race,
     "dense": dense_race,
     "scaling": scaling_race,
+    "matrix": matrix_race,
 }
 RACE_OF = {
     **dict.fromkeys(problems.FANTOPE, "fantope"),
     **dict.fromkeys(problems.SPARSE, "sparse"),
     **dict.fromkeys(problems.DENSE, "dense"),
     "scaling": "scaling",
+    **dict.fromkeys(MATRICES, "matrix"),
 }
 SHOWN = ["result", "scaling"]
 

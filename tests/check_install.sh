@@ -18,6 +18,7 @@ wheel/bin/pip wheel -q --no-deps -w dist ./source
 wheel/bin/pip install -q "$(echo dist/*.whl)[studies]"
 wheel/bin/python example.py
 wheel/bin/python -c "import importlib.util as u; assert not u.find_spec('nilearn')"
+wheel/bin/python -c "import importlib.util as u; assert not u.find_spec('typeset')"
 wheel/bin/python -m sparsepc.studies elnino-maps --out out
 test -s out/fig-pacific.svg
 
@@ -27,6 +28,8 @@ python -m venv .venv
 source .venv/bin/activate
 unset QUARTO_PYTHON
 pip install -q -e ".[book]"
+quarto render chapters/reference.qmd --to html
+grep -q 'id="metasparsepca-adapt"' _book/chapters/reference.html
 quarto render chapters/pca.qmd --to html
 grep -q "<math" _book/chapters/pca.html
 if grep -E '<(script|link)[^>]*(src|href)="https?:' _book/chapters/pca.html; then

@@ -13,11 +13,11 @@ import pandas as pd
 import pytest
 
 from sparsepc.studies import freshness, speed, store
-from sparsepc.studies.book import stale_notice
 from sparsepc.studies.catalogue import STUDIES, outdated, results
 from sparsepc.studies.freshness import StaleResultWarning
 from sparsepc.studies.probe import agrees, condense
 from sparsepc.studies.runner import Study
+from typeset.cells import stale_notice
 
 FORMAT_1 = Path(__file__).with_name("format_1")
 STORED = [name for name, study in STUDIES.items() if study.stored]

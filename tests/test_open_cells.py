@@ -48,7 +48,7 @@ def test_the_open_cells_are_found():
 @pytest.mark.parametrize("page", WITH_CELLS, ids=lambda page: page.stem)
 def test_open_cells_run_in_order_with_no_helper(page, tmp_path):
     script = "\n".join(open_cells(page))
-    assert "studies.book" not in script
+    assert "typeset" not in script
     result = subprocess.run(
         [sys.executable, "-W", "ignore:FigureCanvasAgg", "-"],
         input=script + NOTHING_CLIPPED,

@@ -268,7 +268,7 @@ def test_tall_data_needs_memory_near_its_own_size(rng, work, copies):
 
 
 def test_scaling_adds_a_few_passes_and_never_reads_every_correlation(rng, monkeypatch):
-    v, widths, cross = planted(rng, 6000, 20), [], operator.Operator.cross
+    v, widths, cross = planted(rng, 12_000, 20), [], operator.Operator.cross
 
     def spy(self, other):
         widths.append(other.shape[1])
@@ -277,7 +277,7 @@ def test_scaling_adds_a_few_passes_and_never_reads_every_correlation(rng, monkey
     monkeypatch.setattr(operator.Operator, "cross", spy)
     model = SparsePowerPCA(n_nonzero=20, scale=True).fit(spiked(rng, 200, v, 15))
     assert model.support_.tolist() == np.flatnonzero(v).tolist()
-    assert max(widths) <= 1024 and model.n_iter_ < 30
+    assert max(widths) ** 2 <= 2048 * 12_000 and model.n_iter_ < 30
 
 
 def test_the_shortlist_loses_nothing_on_standardised_genes():
@@ -285,7 +285,7 @@ def test_the_shortlist_loses_nothing_on_standardised_genes():
     for s in (5, 20):
         default, thorough = (
             SparsePowerPCA(1, s, scale=True, n_starts=n).fit(X).score(X)
-            for n in (16, 107)  # 107 starts shortlist all 6,830 genes
+            for n in (16, 30)  # thirty starts shortlist all 6,830 genes
         )
         assert default > 0.96 * thorough
 

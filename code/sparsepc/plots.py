@@ -26,7 +26,22 @@ def _axes(ax: Axes | None) -> Axes:
 
 
 def plain_log_x(ax: Axes) -> None:
-    """Give the x axis a log scale with ordinary numbers as labels."""
+    """Give the x axis a log scale with ordinary numbers as labels.
+
+    Parameters
+    ----------
+    ax : Axes
+        Axes whose data are already drawn.
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> from sparsepc import plots
+    >>> ax = plt.plot([1, 10, 100], [3, 2, 1])[0].axes
+    >>> plots.plain_log_x(ax)
+    >>> ax.get_xscale()
+    'log'
+    """
     ax.set_xscale("log")
     low, high = ax.get_xlim()
     ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 500 * low else (1,)))
@@ -41,10 +56,27 @@ def plot_loadings(
 
     Parameters
     ----------
-    model : any fitted estimator of this package
-    component : which component, counting from 0
-    most : the most variables to show
-    ax : the axes to draw on; by default a new figure's
+    model : estimator
+        Any fitted estimator of this package.
+    component : int, default 0
+        Which component, counting from 0.
+    most : int, default 20
+        The most variables to show.
+    ax : Axes, optional
+        The axes to draw on; by default a new figure's.
+
+    Returns
+    -------
+    ax : Axes
+        The axes drawn on.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from sparsepc import PowerPCA, plots
+    >>> model = PowerPCA(scale=True).fit(load_wine(as_frame=True).data)
+    >>> plots.plot_loadings(model, most=5).get_xlabel()
+    'weight in PC1 (top 5 of 13)'
     """
     check_settings(locals())
     check_is_fitted(model, "components_")
@@ -73,11 +105,32 @@ def plot_path(
 
     Parameters
     ----------
-    X : a table, centred here
-    sizes : the counts; by default from 1 to at most 100
-    scale : whether to standardise the columns
-    labelled : how many of the heaviest variables get a colour and a name
-    ax : the axes to draw on; by default a new figure's
+    X : array, DataFrame or SciPy sparse matrix of shape (n, p)
+        The table. It is centred here.
+    sizes : sequence of int, optional
+        The counts; by default from 1 to at most 100.
+    scale : bool, default False
+        Whether to divide each column by its standard deviation.
+    missing : {"error", "pairwise"}, default "error"
+        Whether a gap (NaN) is refused, or each covariance is estimated from the rows
+        in which both columns are observed. That is limited to 4,000 columns.
+    labelled : int, default 5
+        How many of the heaviest variables get a colour and a name.
+    ax : Axes, optional
+        The axes to draw on; by default a new figure's.
+
+    Returns
+    -------
+    ax : Axes
+        The axes drawn on.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from sparsepc import plots
+    >>> ax = plots.plot_path(load_wine(as_frame=True).data, scale=True, labelled=1)
+    >>> ax.get_legend_handles_labels()[1]
+    ['flavanoids']
     """
     check_settings(locals())
     sample = read_rows(X, missing, scale=scale)
@@ -107,8 +160,23 @@ def plot_tuning(model: LoadingsModel, *, ax: Axes | None = None) -> Axes:
 
     Parameters
     ----------
-    model : an estimator fitted with `n_nonzero="cv"` or `penalty="cv"`
-    ax : the axes to draw on; by default a new figure's
+    model : estimator
+        An estimator fitted with `n_nonzero="cv"` or `penalty="cv"`.
+    ax : Axes, optional
+        The axes to draw on; by default a new figure's.
+
+    Returns
+    -------
+    ax : Axes
+        The axes drawn on.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from sparsepc import SparsePowerPCA, plots
+    >>> model = SparsePowerPCA(scale=True).fit(load_wine().data)
+    >>> plots.plot_tuning(model).get_xlabel()
+    'non-zero loadings'
     """
     curve = getattr(model, "tuning_curve_", None)
     if curve is None:

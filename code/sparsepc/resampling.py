@@ -68,7 +68,7 @@ def stability_selection(
 
     Returns
     -------
-    ndarray of shape (p,), or DataFrame
+    shares : ndarray of shape (p,), or DataFrame
         The share of halves in which any component uses each variable. Under
         `by_component`, a table with a row for each variable, by name, and the columns
         `PC1`, `PC2`, ... and `any`.
@@ -141,7 +141,7 @@ def parallel_analysis(
 
     Returns
     -------
-    int
+    count : int
         The number of components that are stronger than chance, which may be 0.
 
     References

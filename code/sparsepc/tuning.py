@@ -25,7 +25,30 @@ Path = Callable[[RowSample], Iterable[Array]]
 
 @dataclass(frozen=True)
 class TuningCurve:
-    """The share of held-out variance captured: one row a fold, sparsest value first."""
+    """The share of held-out variance that each sparsity captures.
+
+    Attributes
+    ----------
+    parameter : str
+        What was tuned: "non-zero loadings" or "penalty".
+    values : ndarray
+        The values tried, sparsest first.
+    scores : ndarray
+        The held-out shares, one row a fold and one column a value.
+    mean : ndarray
+        Each value's mean score.
+    standard_error : ndarray
+        Its standard error over the folds.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sparsepc import TuningCurve
+    >>> scores = np.array([[0.1, 0.52, 0.50], [0.2, 0.57, 0.60]])
+    >>> curve = TuningCurve("non-zero loadings", np.array([1, 5, 20]), scores)
+    >>> curve.choose("best"), curve.choose("paired_se")
+    (2, 1)
+    """
 
     parameter: str
     values: np.ndarray
@@ -40,13 +63,37 @@ class TuningCurve:
         return _standard_error(self.scores)
 
     def merged(self, other: "TuningCurve") -> "TuningCurve":
-        """Return both curves' points, which share their folds, by ascending value."""
+        """Return both curves' points, by ascending value.
+
+        Parameters
+        ----------
+        other : TuningCurve
+            A curve of other counts, from the same folds.
+
+        Returns
+        -------
+        curve : TuningCurve
+            The two together.
+        """
         values = np.concatenate([self.values, other.values])
         scores, order = np.hstack([self.scores, other.scores]), values.argsort()
         return TuningCurve(self.parameter, values[order], scores[:, order])
 
     def choose(self, rule: str) -> int:
-        """Return the index of the sparsest value that the rule ranks with the best."""
+        """Return the index of the sparsest value that the rule ranks with the best.
+
+        Parameters
+        ----------
+        rule : str
+            "best" allows no shortfall in the mean score. "one_se" allows the best
+            value's standard error. "paired_se" allows the standard error of the
+            shortfall itself, taken fold by fold.
+
+        Returns
+        -------
+        index : int
+            A position in `values`.
+        """
         check_settings({"rule": rule})
         best = self.mean.argmax()
         shortfall = self.scores[:, [best]] - self.scores

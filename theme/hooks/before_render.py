@@ -15,7 +15,8 @@ def check_python() -> None:
     package = find_spec("sparsepc")
     here = Path("code/sparsepc/__init__.py").resolve()
     linked = package and package.origin and Path(package.origin).resolve() == here
-    if not (linked and all(map(find_spec, ("ipykernel", "lxml", "nilearn", "pypdf")))):
+    needed = ("ipykernel", "lxml", "nilearn", "pypdf", "quartodoc", "typeset")
+    if not (linked and all(map(find_spec, needed))):
         sys.exit(
             f"Quarto is using {sys.executable}, which is not set up for this book.\n"
             'Use ./run book, or activate an environment and pip install -e ".[book]"'

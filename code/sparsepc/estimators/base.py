@@ -47,7 +47,7 @@ class LoadingsModel(FittedLoadings):
 
         Returns
         -------
-        self
+        self : estimator
             The fitted estimator. A fit that fails leaves it as it was.
         """
         return self._fit_rows(X)
@@ -69,7 +69,7 @@ class LoadingsModel(FittedLoadings):
 
         Returns
         -------
-        self
+        self : estimator
             The fitted estimator.
         """
         if n_samples is None and getattr(self, "penalty", None) == "auto":
@@ -148,7 +148,7 @@ class TunedModel(LoadingsModel):
 
         Returns
         -------
-        self
+        self : estimator
             The fitted estimator. A fit that fails leaves it as it was.
         """
         return self._fit_rows(X, groups=groups)

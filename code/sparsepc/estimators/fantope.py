@@ -168,7 +168,7 @@ class FantopePCA(FantopeModel):
         Whether cross-validation shows its progress.
     tol : float, default 1e-8
         The final fit stops at a duality gap of `tol * penalty * k`. Folds use 1e-3.
-    max_iter : int, default 50,000
+    max_iter : int, default 50000
         The most steps of the final fit.
     random_state : int or None, default 0
         Seeds the halves and the folds.

@@ -75,7 +75,7 @@ class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
         Returns
         -------
-        DataFrame
+        table : DataFrame
             One row for each component and variable that it uses. `weight` is the
             loading, and `correlation` is the variable's with the score. The rest
             describe the component: `variance_share`, `predicted_share` and
@@ -113,7 +113,7 @@ class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
         Returns
         -------
-        ndarray of shape (n, k)
+        scores : ndarray of shape (n, k)
             The scores.
         """
         return self._scores(X)
@@ -128,7 +128,7 @@ class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
         Returns
         -------
-        ndarray of shape (n, p)
+        rows : ndarray of shape (n, p)
             Rows in the original units.
         """
         return self._points(X)
@@ -148,7 +148,7 @@ class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
         Returns
         -------
-        float
+        share : float
             The share kept by projecting onto the span of the loadings.
         """
         return self._share(X)

@@ -54,7 +54,7 @@ class MetaSparsePCA(FantopeModel):
         Whether cross-validation shows its progress.
     tol : float, default 1e-8
         The final fit stops at a duality gap of `tol * penalty * k`. Folds use 1e-3.
-    max_iter : int, default 50,000
+    max_iter : int, default 50000
         The most steps of the final fit.
     random_state : int or None, default 0
         Seeds the halves and the folds.
@@ -148,7 +148,7 @@ class MetaSparsePCA(FantopeModel):
 
         Returns
         -------
-        self
+        self : estimator
             The fitted estimator.
         """
         if tasks is None and not (y is None and groups is None):
@@ -170,7 +170,7 @@ class MetaSparsePCA(FantopeModel):
 
         Returns
         -------
-        self
+        self : estimator
             The fitted estimator.
         """
         return self._fit_covariances(covariances, sizes)
@@ -207,7 +207,7 @@ class MetaSparsePCA(FantopeModel):
 
         Returns
         -------
-        ndarray of shape (n, k)
+        scores : ndarray of shape (n, k)
             The scores.
         """
         return self._scores(X, tasks)
@@ -224,7 +224,7 @@ class MetaSparsePCA(FantopeModel):
 
         Returns
         -------
-        ndarray of shape (n, p)
+        rows : ndarray of shape (n, p)
             Rows in the original units.
         """
         return self._points(X, tasks)
@@ -236,12 +236,18 @@ class MetaSparsePCA(FantopeModel):
 
         Parameters
         ----------
-        X, y, tasks, groups
-            As in `fit`.
+        X : array, DataFrame or SciPy sparse matrix of shape (n, p)
+            The rows of all tasks.
+        y : None
+            Ignored.
+        tasks : array or Series of length n, optional
+            Each row's task.
+        groups : array or Series of length n, optional
+            Labels for blocks of dependent rows.
 
         Returns
         -------
-        ndarray of shape (n, k)
+        scores : ndarray of shape (n, k)
             The scores.
         """
         return self.fit(X, y, tasks=tasks, groups=groups).transform(X, tasks)
@@ -261,7 +267,7 @@ class MetaSparsePCA(FantopeModel):
 
         Returns
         -------
-        float
+        share : float
             The share kept by projecting onto the span of the loadings.
         """
         share = self._share(X, tasks)
@@ -292,7 +298,7 @@ class MetaSparsePCA(FantopeModel):
 
         Returns
         -------
-        FantopePCA
+        novel : FantopePCA
             A fit with this model's other settings, and the task's own mean and scale.
         """
         self._read(X)

@@ -58,7 +58,7 @@ class PowerPCA(LoadingsModel):
         in which both columns are observed. That is limited to 4,000 columns.
     tol : float, default 1e-9
         The sine of the angle between iterates at which to stop.
-    max_iter : int, default 10,000
+    max_iter : int, default 10000
         The most steps of the loop for one component.
     random_state : int or None, default 0
         Seeds the random starts.
@@ -152,10 +152,11 @@ class SparsePowerPCA(TunedModel):
     verbose : bool, default False
         Whether cross-validation shows its progress.
     n_starts : int, default 16
-        How many starts the final fit's search tries.
+        How many starts the final fit's search tries. On standardised data with
+        thousands of columns, more starts can find a very small, faint support.
     tol : float, default 1e-9
         The sine of the angle between iterates at which the final fit stops.
-    max_iter : int, default 10,000
+    max_iter : int, default 10000
         The most steps of its loop for one start.
     random_state : int or None, default 0
         Seeds the folds and the one random start.
@@ -216,7 +217,7 @@ class SparsePowerPCA(TunedModel):
     >>> model.explained_variance_ratio_.round(2)
     array([0.2])
     >>> model.predicted_variance_ratio_.round(2)
-    array([0.34])
+    array([0.32])
     """
 
     n_nonzero: int | Sequence[int] | str | None = "cv"

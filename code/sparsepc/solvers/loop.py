@@ -88,9 +88,26 @@ def refuse_dead_start(index: int) -> None:
 class Components:
     """Unit loading vectors as rows, and how the iteration reached them.
 
-    `history` and `residuals` hold one array a component: ||Xv|| on the deflated
-    data, and the sine of the angle to the next iterate, at each step of the loop.
-    `n_iter` is the total number of steps.
+    Attributes
+    ----------
+    components : ndarray of shape (k, p)
+        Unit loadings as rows, each with its largest entry positive.
+    converged : bool
+        Whether every component met the tolerance.
+    n_iter : int
+        The steps of the loop, over all components. A head start or search is not
+        counted, as it leaves no history.
+    history : tuple of ndarray
+        For each component, `||Xv||` on the deflated data at each step of the loop.
+    residuals : tuple of ndarray
+        For each component, the sine of the angle to the next iterate at each step.
+
+    Examples
+    --------
+    >>> from sparsepc import sparse_power_method
+    >>> fit = sparse_power_method([[3, 4, 1], [-3, -4, 0]], n_nonzero=2)
+    >>> fit.components.round(3), fit.converged
+    (array([[0.6, 0.8, 0. ]]), True)
     """
 
     components: Array
@@ -101,7 +118,20 @@ class Components:
 
     @classmethod
     def from_runs(cls, runs: list[Run], tol: float) -> Self:
-        """Collect the runs, warning of any that is unfinished or arbitrary."""
+        """Collect runs of the loop, warning of any that is unfinished or arbitrary.
+
+        Parameters
+        ----------
+        runs : list of Run
+            What `power_loop` returned for each component.
+        tol : float
+            The tolerance that was asked of them.
+
+        Returns
+        -------
+        result : Components
+            The runs' last iterates and histories.
+        """
         finished = [run.converged and run.residuals[-1] <= tol + COARSE for run in runs]
         for j in np.flatnonzero(np.logical_not(finished)):
             _, values, residuals, blurred = runs[j]

@@ -33,7 +33,7 @@ class StructureWarning(UserWarning):
     --------
     >>> import warnings
     >>> from sparsepc import power_method
-    >>> with warnings.catch_warnings(record=True) as caught:
+    >>> with warnings.catch_warnings(record=True, action="always") as caught:
     ...     fit = power_method([[1, 1], [2, 2]], 2)
     >>> print(caught[0].category.__name__, caught[0].message, sep="\\n")
     StructureWarning

@@ -132,8 +132,8 @@ class Operator:
         links = np.zeros(self.shape[1])
         for run in strips(len(links), len(links)):
             rest = slice(run.start, None)
-            strip = np.abs(self.among(run).cross(self.among(rest)))
-            np.fill_diagonal(strip, 0)
+            strip = self.among(run).cross(self.among(rest))
+            np.fill_diagonal(np.abs(strip, out=strip), 0)
             links[run] = np.maximum(links[run], strip.max(axis=1))
             links[rest] = np.maximum(links[rest], strip.max(axis=0))
             yield links

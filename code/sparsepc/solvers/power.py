@@ -24,7 +24,30 @@ from .settings import check_count, check_settings
 
 @dataclass(frozen=True, eq=False)
 class PowerResult(Components):
-    """Right singular vectors as rows, with their singular values."""
+    """Right singular vectors as rows, with their singular values.
+
+    Attributes
+    ----------
+    singular_values : ndarray of shape (k,)
+        `||Xv||` for each vector; zero if the rank has run out.
+    components : ndarray of shape (k, p)
+        Unit loadings as rows, each with its largest entry positive.
+    converged : bool
+        Whether every component met the tolerance.
+    n_iter : int
+        The steps of the loop, over all components. A head start or search is not
+        counted, as it leaves no history.
+    history : tuple of ndarray
+        For each component, `||Xv||` on the deflated data at each step of the loop.
+    residuals : tuple of ndarray
+        For each component, the sine of the angle to the next iterate at each step.
+
+    Examples
+    --------
+    >>> from sparsepc import power_method
+    >>> power_method([[3, 0], [0, 2]], 2).singular_values.round(9)
+    array([3., 2.])
+    """
 
     @property
     def singular_values(self) -> Array:
@@ -49,25 +72,41 @@ def power_method(
 ) -> PowerResult:
     """Find the top right singular vectors of X, taken as given (no centring).
 
-    Each maximises ||Xv|| over unit vectors orthogonal to the earlier ones, by the
-    updates u = Xv / ||Xv|| and v = X'u / ||X'u||. X'X is never formed.
+    Each maximises `||Xv||` over unit vectors orthogonal to the earlier ones, by the
+    updates `u = Xv / ||Xv||` and `v = X'u / ||X'u||`.
 
     Parameters
     ----------
-    X : array of shape (n, p)
-    n_components : how many vectors to find, at most p
-    start : a starting vector, or one row a component
+    X : array, DataFrame or SciPy sparse matrix of shape (n, p)
+        The matrix, taken as given.
+    n_components : int, default 1
+        How many vectors to find, at most p.
+    start : array of shape (p,) or (k, p), optional
         Given a start, the loop runs from it unaided, and components without one
         start at random. By default a Krylov method supplies starts so good that
         the loop usually only has to confirm them.
-    tol : the relative residual at which to stop
-    max_iter : the most steps of the loop for one component
-    random_state : seeds the random starts
+    tol : float, default 1e-9
+        The sine of the angle between iterates at which to stop.
+    max_iter : int, default 10000
+        The most steps of the loop for one component.
+    random_state : int or None, default 0
+        Seeds the random starts.
 
     Returns
     -------
-    PowerResult : `components`, `singular_values`, `converged`, `n_iter`,
-        `history` and `residuals`
+    result : PowerResult
+        The vectors, their singular values, and how the loop reached them.
+
+    References
+    ----------
+    Golub and Van Loan (2013), *Matrix Computations*, 4th edition.
+
+    Examples
+    --------
+    >>> from sparsepc import power_method
+    >>> fit = power_method([[3, 4], [6, 8], [-4, 3]])
+    >>> fit.components.round(3), fit.singular_values.round(3)
+    (array([[0.6, 0.8]]), array([11.18]))
     """
     check_settings(locals())
     given, X = X, as_operator(X)

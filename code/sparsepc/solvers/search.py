@@ -12,7 +12,7 @@ from .loop import IMPROVEMENT, TOL, first_best
 from .operator import Operator, as_operator
 
 N_STARTS, FINALISTS = 16, 2
-SHORTLISTED = 64  # variables for each start
+SHORTLISTED = 8  # sixteen starts then shortlist all of 2,048 variables
 DENSE_STEPS = 4
 SWAP_CANDIDATES = 30
 LARGEST_DECOMPOSED = 400
@@ -21,17 +21,19 @@ LARGEST_DECOMPOSED = 400
 def start_weights(X: Operator, n_starts: int) -> Array:
     """Weigh the variances that rank the starts, if alone they rank nothing.
 
-    The weight is a variable's largest covariance. Reading them all would take np^2
-    steps, so wide data has a shortlist: the variables that rough components explain.
+    The weight is a variable's largest covariance. Reading them all takes np^2 steps,
+    so wide data has a shortlist, whose covariances take a fixed multiple of np.
     """
-    weights, count = np.ones(X.shape[1]), SHORTLISTED * max(n_starts, N_STARTS)
-    if X.variances.max() > 1.05 * X.variances.mean():
+    (n, p), top = X.shape, X.variances.max()
+    weights, shortlist = np.ones(p), np.arange(p)
+    if not 0 < top <= 1.05 * X.variances.mean():
         return weights
-    shortlist = np.arange(len(weights))
-    if count < len(weights):
+    if (count := int(max(n_starts, N_STARTS) * (SHORTLISTED * p) ** 0.5)) < p:
         rough = krylov_starts(X, N_STARTS, 0.1, np.random.default_rng(0))
         shortlist = largest(norm(X.covariance_times(rough), axis=0), count)
-    weights[shortlist] += 1e6 * strongest_links(X.among(shortlist)) / X.variances.max()
+    # Single precision is twice as fast, and five digits are enough to rank.
+    columns = X.among(shortlist).weighted(np.full(n, top**-0.5), np.float32)
+    weights[shortlist] += (1e5 * strongest_links(columns)).round()
     return weights
 
 

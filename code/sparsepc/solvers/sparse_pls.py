@@ -20,7 +20,31 @@ MAX_CROSS_ENTRIES = 100_000_000
 
 @dataclass(frozen=True, eq=False)
 class PairResult:
-    """Unit weights for two tables, and the value u'X'Yv that they reach."""
+    """Unit weights for two tables, and the value that they reach.
+
+    Attributes
+    ----------
+    x_weights : ndarray of shape (p,)
+        The weights u on the first table, with the largest entry positive.
+    y_weights : ndarray of shape (q,)
+        The weights v on the second.
+    value : float
+        The value `u'X'Yv`.
+    residual : float
+        The sine of the angle between the last two iterates.
+    converged : bool
+        Whether that met the tolerance.
+    n_iter : int
+        The steps taken from the best start.
+
+    Examples
+    --------
+    >>> from sparsepc import sparse_pls
+    >>> X = [[1, 3, 4], [0, -3, -4], [-1, 0, 0]]
+    >>> Y = [[0, 2], [1, -2], [-1, 0]]
+    >>> round(sparse_pls(X, Y, n_nonzero=(2, 1)).value, 9)
+    20.0
+    """
 
     x_weights: Array
     y_weights: Array
@@ -55,22 +79,48 @@ def sparse_pls(
     max_iter: int = MAX_ITER,
     random_state: int | None = 0,
 ) -> PairResult:
-    """Find sparse unit vectors u and v with large u'X'Yv, taking X and Y as given.
+    """Find sparse unit vectors u and v with large `u'X'Yv`, taking X and Y as given.
 
     On centred columns this is sparse partial least squares; on standardised ones it
-    is diagonal sparse CCA (Witten, Tibshirani and Hastie, 2009).
+    is diagonal sparse CCA. A warning says if the answer mostly reflects the means.
 
     Parameters
     ----------
-    X, Y : arrays of shapes (n, p) and (n, q), with the same rows; pq is at most 1e8
-    n_nonzero : the most non-zero weights, one count or one for each table
-    l1_bound : instead, a bound on the L1 norm, or one for each table
-    n_starts : the top singular vector of X'Y, and its largest columns
-    tol, max_iter, random_state : as in `sparse_power_method`
+    X : array or DataFrame of shape (n, p)
+        The first table.
+    Y : array or DataFrame of shape (n, q)
+        The second, with the same rows. The product pq is at most 1e8.
+    n_nonzero : int or pair of int, optional
+        The most non-zero weights: one count, or one for each table.
+    l1_bound : float or pair of float, optional
+        Instead, a bound of at least 1 on the L1 norm, or one for each table.
+    n_starts : int, default 8
+        How many starts to try: the top singular vector of `X'Y`, then its largest
+        columns.
+    tol : float, default 1e-9
+        The sine of the angle between iterates at which to stop.
+    max_iter : int, default 10000
+        The most steps from one start.
+    random_state : int or None, default 0
+        Seeds the search for that singular vector.
 
     Returns
     -------
-    PairResult : `x_weights`, `y_weights`, `value`, `residual`, `converged`, `n_iter`
+    result : PairResult
+        The best pair of weights found.
+
+    References
+    ----------
+    Witten, Tibshirani and Hastie (2009), "A penalized matrix decomposition".
+
+    Examples
+    --------
+    >>> from sparsepc import sparse_pls
+    >>> X = [[1, 3, 4], [0, -3, -4], [-1, 0, 0]]
+    >>> Y = [[0, 2], [1, -2], [-1, 0]]
+    >>> fit = sparse_pls(X, Y, n_nonzero=(2, 1))
+    >>> fit.x_weights.round(2), fit.y_weights
+    (array([0. , 0.6, 0.8]), array([0., 1.]))
     """
     check_settings(locals())
     first, second = as_matrix(X, "X"), as_matrix(Y, "Y")

@@ -37,29 +37,52 @@ def sparse_power_method(
     max_iter: int = MAX_ITER,
     random_state: int | None = 0,
 ) -> Components:
-    """Find sparse unit vectors v with large ||Xv||, taking X as given (no centring).
+    """Find sparse unit vectors v with large `||Xv||`, taking X as given (no centring).
 
-    The update is v = T(X'Xv), normalised, where T is a hard threshold (Yuan and
-    Zhang, 2013) or a soft one (Witten, Tibshirani and Hastie, 2009). Later
-    components use X projected away from the span of the earlier ones. The answer
-    is a fixed point and need not be the global maximum.
+    The update is `v = T(X'Xv)`, normalised, where T is a hard threshold or a soft
+    one. Later components use X projected away from the span of the earlier ones.
+    The answer is a fixed point and need not be the global maximum.
 
     Parameters
     ----------
-    X : array of shape (n, p)
-    n_components : how many vectors to find, at most p
-    n_nonzero : the most non-zero loadings, one count or a count a component
-    l1_bound : instead, a bound of at least 1 on the L1 norm, or one a component
-    start : a starting vector, or one row a component
+    X : array, DataFrame or SciPy sparse matrix of shape (n, p)
+        The matrix, taken as given.
+    n_components : int, default 1
+        How many vectors to find, at most p.
+    n_nonzero : int or sequence of int, optional
+        The most non-zero loadings: one count, or a count a component.
+    l1_bound : float or sequence of float, optional
+        Instead, a bound of at least 1 on the L1 norm, or one a component.
+    start : array of shape (p,) or (k, p), optional
         A component with a start runs the loop from it alone, with no search.
-    n_starts : how many starts the search tries
-    tol : the sine of the angle between iterates at which to stop
-    max_iter : the most steps of the loop for one start
-    random_state : seeds the one random start
+    n_starts : int, default 16
+        How many starts the search tries. On standardised data with over 2,048
+        columns they come from a shortlist, which more starts lengthen.
+    tol : float, default 1e-9
+        The sine of the angle between iterates at which to stop.
+    max_iter : int, default 10000
+        The most steps of the loop for one start.
+    random_state : int or None, default 0
+        Seeds the one random start.
 
     Returns
     -------
-    Components : `components`, `converged`, `n_iter`, `history` and `residuals`
+    result : Components
+        The vectors, and how the loop reached them.
+
+    References
+    ----------
+    Yuan and Zhang (2013), "Truncated power method for sparse eigenvalue problems",
+    for the hard threshold. Witten, Tibshirani and Hastie (2009), "A penalized matrix
+    decomposition", for the soft one.
+
+    Examples
+    --------
+    >>> from sparsepc import sparse_power_method
+    >>> X = [[3, 3, 0, 0], [-3, -3, 0, 0], [0, 0, 2, 2], [0, 0, -2, -2]]
+    >>> sparse_power_method(X, 2, n_nonzero=2).components.round(2)
+    array([[0.71, 0.71, 0.  , 0.  ],
+           [0.  , 0.  , 0.71, 0.71]])
     """
     check_settings(locals())
     solver = _Solver(X, n_components, n_starts, tol, max_iter, random_state)
@@ -77,10 +100,30 @@ def sparse_power_path(
 
     Parameters
     ----------
-    X : array of shape (n, p), taken as given
-    sizes : the counts of non-zeros, shared by all components
-    n_components : how many vectors to find at each size
+    X : array, DataFrame or SciPy sparse matrix of shape (n, p)
+        The matrix, taken as given.
+    sizes : iterable of int
+        The counts of non-zeros, shared by all components.
+    n_components : int, default 1
+        How many vectors to find at each size.
+
+    Returns
+    -------
+    results : iterator of Components
+        The answer at each size, computed when it is asked for.
+
+    References
+    ----------
+    Yuan and Zhang (2013), "Truncated power method for sparse eigenvalue problems".
+
+    Examples
+    --------
+    >>> from sparsepc import sparse_power_path
+    >>> X = [[4, 3, 1], [-4, -3, -1]]
+    >>> [fit.components[0].round(2).tolist() for fit in sparse_power_path(X, [1, 2])]
+    [[1.0, 0.0, 0.0], [0.8, 0.6, 0.0]]
     """
+    check_settings(locals())
     solver = _Solver(X, n_components)
     steps = [check_budgets(s, None, [solver.p] * n_components) for s in sizes]
     return (solver.solve(budgets, starts=[]) for budgets in steps)

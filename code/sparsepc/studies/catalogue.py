@@ -25,6 +25,7 @@ _ENTRIES: list[tuple[Study, dict[str, Drawing]]] = [
     (convergence.FAILURES, {"failures": iteration.failures}),
     (convergence.ASCENT, {"ascent": iteration.ascent}),
     (rules.STARTS, {}),
+    (rules.SHORTLIST, {}),
     (rules.TUNING, {"rules": simulations.rules}),
     (rules.RANK, {}),
     (

@@ -4,9 +4,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from .. import (
     FantopePCA,
+    PowerPCA,
     SparsePowerPCA,
     fantope_admm,
     power_method,
@@ -25,7 +27,7 @@ CONTESTS = {
         ("fantope", "sparse", "dense"),
         ("problems.py", "races.py", "timing.py", "peers.R"),
     ),
-    "scaling": ("problems.py", "scaling.py"),
+    **dict.fromkeys(("scaling", "matrix"), ("problems.py", "scaling.py")),
 }
 # Where variances tie, round-off picks the first working set, and so the steps taken.
 UNTIED_KINDS = ("spiked", "low rank", "indefinite", "clear gap")
@@ -48,6 +50,10 @@ def effort(rng: np.random.Generator, race: str) -> Rows:
     elif race == "dense":
         dense = power_method(X, 5, tol=1e-3)
         yield {"steps": dense.n_iter, "value": dense.singular_values.sum()}
+    elif race == "matrix":
+        for model in (PowerPCA(3), SparsePowerPCA(3, 10)):
+            model.fit(csr_array(X * (np.abs(X) > 1)))
+            yield {"share": model.explained_variance_ratio_.sum()}
     else:
         curve = SparsePowerPCA(scale=True).fit(X).tuning_curve_
         assert curve is not None

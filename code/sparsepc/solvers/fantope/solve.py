@@ -30,12 +30,46 @@ ROUND_OFF = 1e-9
 
 @dataclass(frozen=True, eq=False)
 class FantopeResult:
-    """A feasible point of the Fantope problem and the proof of how good it is.
+    """A feasible point of the Fantope problem, and the proof of how good it is.
 
-    `block` is the solution on `support`. `projection` and `dual` are p x p, and are
-    built when first asked for, so leave S unchanged until then.
-    The optimum lies within `gap` above `objective`.
-    Recomputing the gap from `dual` gives the same number or a smaller one.
+    The result keeps S, from which it builds `dual` when first asked, so leave S
+    unchanged until then. To store a result without S, use `detached`.
+
+    Attributes
+    ----------
+    support : ndarray
+        The sorted positions of the variables in use.
+    block : ndarray
+        The solution H on those variables.
+    projection : ndarray of shape (p, p)
+        The whole of H, built when first asked for.
+    components : ndarray of shape (k, p)
+        The top k directions of H, rotated so that their scores are uncorrelated.
+    dual : ndarray of shape (p, p)
+        A matrix Z with entries from -1 to 1. The top k eigenvalues of
+        `S - penalty * Z` sum to at most `objective + gap`.
+    objective : float
+        The value of H.
+    gap : float
+        The optimum lies at most this far above `objective`.
+    converged : bool
+        Whether the gap met the tolerance.
+    n_iter : int
+        The steps taken.
+    n_components : int
+        The dimension k.
+    penalty : float
+        The penalty.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sparsepc import fantope_admm
+    >>> S = [[2, 1, 0.1], [1, 2, 0.1], [0.1, 0.1, 1]]
+    >>> fit = fantope_admm(S, 1, penalty=0.2)
+    >>> bound = np.linalg.eigvalsh(S - 0.2 * fit.dual)[-1]
+    >>> print(f"{fit.objective:.6f} <= optimum <= {bound:.6f}")
+    2.600000 <= optimum <= 2.600000
     """
 
     support: Indices
@@ -82,7 +116,13 @@ class FantopeResult:
         return fix_signs(components)
 
     def detached(self) -> "FantopeResult":
-        """Return a copy without S, which is small to store but has no `dual`."""
+        """Return a copy without S, which is small to store.
+
+        Returns
+        -------
+        result : FantopeResult
+            The same answer. It still serves as a warm start, but has no `dual`.
+        """
         blank = Operator(np.empty((0, len(self._covariance.variances))))
         progress = replace(self._progress, W=np.empty((0, 0)))
         return replace(self, _covariance=blank, _progress=progress)
@@ -103,25 +143,45 @@ def fantope_admm(
     max_iter: int = MAX_ITER,
     warm_start: FantopeResult | None = None,
 ) -> FantopeResult:
-    """Maximise <S, H> - penalty |H|_1 over 0 <= H <= I with trace n_components.
+    """Maximise `<S, H> - penalty |H|_1` over `0 <= H <= I` with trace k.
 
-    This is the convex relaxation of Vu, Cho, Lei and Rohe (2013). ADMM alternates a
-    projection onto the Fantope with a soft threshold, and stops on the duality gap
-    of the full problem. At most 4,000 variables may survive screening.
+    This is a convex relaxation of sparse PCA. ADMM alternates a projection onto that
+    set, the Fantope, with a soft threshold, and stops on the duality gap of the full
+    problem. At most 4,000 variables may have a covariance above the penalty.
 
     Parameters
     ----------
-    S : symmetric array of shape (p, p), not necessarily positive semidefinite
-    n_components : the dimension k of the subspace
-    penalty : the weight of the L1 norm, in the units of S
-    tol : stop at a gap of tol * penalty * k, or at round-off if that is larger
-    max_iter : the most steps, counting those of any head start
-    warm_start : an earlier result with the same p and k
+    S : array or DataFrame of shape (p, p)
+        A symmetric matrix, not necessarily positive semidefinite.
+    n_components : int
+        The dimension k of the subspace.
+    penalty : float
+        The weight of the L1 norm, in the units of S.
+    tol : float, default 1e-8
+        Stop at a gap of `tol * penalty * k`, or at round-off if that is larger. If
+        round-off is large beside a typical variance, the fit counts as unconverged.
+    max_iter : int, default 50000
+        The most steps, counting those of any head start.
+    warm_start : FantopeResult, optional
+        An earlier result with the same p and k.
 
     Returns
     -------
-    FantopeResult : `support`, `block`, `projection`, `components`, `dual`,
-        `objective`, `gap`, `converged` and `n_iter`
+    result : FantopeResult
+        The solution and its certificate.
+
+    References
+    ----------
+    Vu, Cho, Lei and Rohe (2013), "Fantope projection and selection: a near-optimal
+    convex relaxation of sparse PCA".
+
+    Examples
+    --------
+    >>> from sparsepc import fantope_admm
+    >>> S = [[2, 1, 0.1], [1, 2, 0.1], [0.1, 0.1, 1]]
+    >>> fit = fantope_admm(S, 1, penalty=0.2)
+    >>> fit.support, fit.components.round(2)
+    (array([0, 1]), array([[0.71, 0.71, 0.  ]]))
     """
     check_settings(locals())
     penalty, covariance = check_number(penalty, "penalty"), checked_covariance(S)

@@ -14,7 +14,7 @@ from ... import (
     stability_selection,
 )
 from ...solvers.linalg import Array
-from ...solvers.search import best_on
+from ...solvers.search import N_STARTS, SHORTLISTED, best_on
 from ...solvers.settings import RULES
 from ..metrics import vector_scores
 from ..runner import Rows, Study
@@ -77,10 +77,24 @@ def start(rng: np.random.Generator, n: int, p: int, s: int, strength: float) -> 
         yield {"start": name, "share": share, "optimal": int(share > 1 - 1e-9)}
 
 
+def shortlist(rng: np.random.Generator, n: int, p: int, s: int) -> Rows:
+    """Seek s variables with correlations of a half among many standardised ones."""
+    v = planted(rng, p, s)
+    X = spiked(rng, n, v, strength=s)
+    whole = int((p / SHORTLISTED) ** 0.5) + 1
+    for name, n_starts in {"one start": 1, "default": N_STARTS, "all": whole}.items():
+        fit = SparsePowerPCA(1, s, scale=True, n_starts=n_starts).fit(X)
+        yield {"search": name, **vector_scores(fit.components_[0], v)}
+
+
 TUNING = Study(
     "tuning", tune, {"truth": ["sparse", "decaying", "dense"], "n": [50, 200]}
 )
 RANK = Study("rank", count, {"rank": [0, 1, 3], "n": [50, 200]})
+# Seeds 0 and 1 were seen while the length of the shortlist was being chosen.
+SHORTLIST = Study(
+    "shortlist", shortlist, {"n": [100], "p": [10_000], "s": [5, 10, 20]}, seed=2
+)
 STARTS = Study(
     "starts",
     start,

@@ -14,11 +14,11 @@ import pandas as pd
 from IPython.display import Markdown
 from matplotlib.figure import Figure
 
-from . import store
-from .catalogue import DRAWINGS, outdated
-from .figures.style import save
-from .freshness import StaleResultWarning
-from .metrics import mean
+from sparsepc.studies import store
+from sparsepc.studies.catalogue import DRAWINGS, outdated
+from sparsepc.studies.figures.style import save
+from sparsepc.studies.freshness import StaleResultWarning
+from sparsepc.studies.metrics import mean
 
 
 def stale_notice() -> None:

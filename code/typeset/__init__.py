@@ -1,0 +1,1 @@
+"""What the chapters call to print their pages. It is no part of the wheel."""

@@ -1,0 +1,78 @@
+"""Each public name documents all that it takes and gives, with an example that runs."""
+
+import doctest
+import inspect
+
+import matplotlib.pyplot as plt
+import pytest
+from format_1 import make
+from quartodoc import get_object
+
+import sparsepc
+from sparsepc import plots
+from typeset.reference import document, public_methods
+
+PUBLIC = {name: getattr(sparsepc, name) for name in sparsepc.__all__} | {
+    name: item
+    for name, item in inspect.getmembers(plots, inspect.isfunction)
+    if item.__module__ == plots.__name__ and not name.startswith("_")
+}
+CALLED = {
+    name: item
+    for name, item in PUBLIC.items()
+    if inspect.isfunction(item) or hasattr(item, "fit")
+}
+METHODS = {
+    f"{name}.{short}": method
+    for name, item in PUBLIC.items()
+    for short, method in public_methods(item).items()
+}
+MADE = make.objects(*make.table())
+
+
+def entries(item, kind):
+    docstring = get_object(f"{item.__module__}:{item.__qualname__}").docstring
+    sections = (section for section in docstring.parsed if section.kind.value == kind)
+    found = [entry for section in sections for entry in section.value]
+    assert all(entry.description for entry in found)
+    return sorted(entry.name for entry in found)
+
+
+@pytest.mark.parametrize("name", CALLED | METHODS)
+def test_every_parameter_is_documented(name):
+    item = (CALLED | METHODS)[name]
+    taken = sorted(set(inspect.signature(item).parameters) - {"self"})
+    assert entries(item, "parameters") == taken
+
+
+@pytest.mark.parametrize("name", [name for name in PUBLIC if name in MADE])
+def test_every_attribute_is_documented(name):
+    item = MADE[name]
+    held = [name for name in dir(item) if not name.startswith("_")]
+    held = [name for name in held if not callable(getattr(item, name))]
+    settings = item.get_params() if hasattr(item, "fit") else {}
+    assert entries(type(item), "attributes") == sorted(set(held) - set(settings))
+
+
+@pytest.mark.parametrize("name", [name for name in CALLED if name in sparsepc.__all__])
+def test_each_method_names_its_source(name):
+    assert "References\n" in vars(PUBLIC[name]).get("__doc__", PUBLIC[name].__doc__)
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+@pytest.mark.filterwarnings("error")
+def test_the_example_runs(name):
+    example = doctest.DocTestParser().get_doctest(PUBLIC[name].__doc__, {}, name, "", 0)
+    failed, attempted = doctest.DocTestRunner().run(example)
+    plt.close("all")
+    assert attempted and not failed
+
+
+def test_the_reference_has_an_anchor_for_every_name_and_method(capsys):
+    document(*PUBLIC.values())
+    page = capsys.readouterr().out
+    assert {"PowerPCA.fit_covariance", "MetaSparsePCA.summary"} <= METHODS.keys()
+    for name in PUBLIC | METHODS:
+        assert page.count(f"{{#{name.lower().replace('.', '-')} ") == 1
+    chapter = (make.HERE.parents[1] / "chapters/reference.qmd").read_text()
+    assert all(f".{name}" in chapter for name in PUBLIC)
