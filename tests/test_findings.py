@@ -50,6 +50,12 @@ def test_the_search_beats_single_starts():
     assert ((ends < 0.6 * ends.loc[0]).mean() > 0.3).all()
 
 
+def test_the_shortlist_misses_only_the_smallest_supports():
+    exact = means("shortlist", "exact", ["s", "search"]).unstack()
+    assert (exact["one start"] < 0.2).all() and (exact["all"] > 0.95).all()
+    assert exact.default[10] > 0.9 and 0.5 < exact.default[5] < exact["all"][5] - 0.1
+
+
 def test_tuning_rules():
     assert (
         means("tuning", "exact", "rule", truth="sparse", n=200).idxmax() == "paired_se"

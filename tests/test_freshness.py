@@ -88,7 +88,7 @@ def stale_after(tmp_path, race_stamps):
     ("file", "old", "new", "stale", "current"),
     [
         ("spiked.py", "100, 3.0", "100, 3.05", ["recovery"], ["leak"]),
-        ("sparse_power.py", "N_STARTS = 16", "N_STARTS = 4", ["starts"], ["leak"]),
+        ("search.py", "FINALISTS = 16, 2", "FINALISTS = 4, 2", ["starts"], ["leak"]),
         ("harder.py", "= 2.0, 1.75", "= 2.05, 1.75", ["leak"], ["restrict"]),
         ("real/fits.py", "3, 0.95", "3, 0.94", ["real-pooling"], ["leak"]),
         ("admm.py", "RELAXATION = 1.8", "RELAXATION = 1.2", ["speed"], ["recovery"]),
@@ -104,7 +104,7 @@ def test_a_changed_result_is_noticed(stale_after, file, old, new, stale, current
 @pytest.mark.parametrize(
     ("file", "old", "new"),
     [
-        ("solvers/checks.py", " must be ", " has to be "),
+        ("solvers/settings.py", " must be ", " has to be "),
         ("search.py", "joiners", "newcomers"),
         ("spiked.py", "np.sqrt(strength)", "strength**0.5"),
         ("peers.R", "\n\n", "\n\n# A remark.\n"),

@@ -62,3 +62,10 @@ def test_stability_follows_components_that_swap_places(rng):
     assert_allclose(shares[["PC1", "PC2"]], used)
     assert_allclose(shares["any"], stability_selection(table, 3, 2))
     assert 0.1 < stability_selection(table, 3)[0] < 0.9  # they do swap
+
+
+def test_the_books_worked_example(blocks):
+    model = SparsePowerPCA(1, 1).fit(blocks)
+    assert model.support_.tolist() == [0]
+    assert model.predicted_variance_ratio_[0] == pytest.approx(6.56 / 11.2)
+    assert model.adjusted_variance_ratio_[0] == pytest.approx(4 / 11.2)

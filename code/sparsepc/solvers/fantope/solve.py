@@ -200,14 +200,14 @@ def solve_fantope(
     p = len(covariance.variances)
     k = check_count(n_components, "n_components", p)
     linked, isolated = screen(covariance, k, rho := float(penalty))
-    kept = np.union1d(linked, isolated)
+    kept = np.sort(np.concatenate([linked, isolated]))
     if warm_start is not None:
         _check_warm_start(warm_start, p, k)
         kept = np.union1d(kept, warm_start._kept[warm_start._progress.active])
     whole = covariance.among(kept).covariance()
     S, removed = tame(whole, kept.searchsorted(isolated), rho)
     floor = 200 * EPS * k * (float(np.vdot(S, S)) ** 0.5 + rho)
-    target = max(tol * rho * k, floor)
+    target = max(asked := tol * rho * k, floor)
     goal = 0.9 * target  # this leaves room for the rounding that reads off the support
     if warm_start is None:
         start = solve_guess(S, k, rho, goal, max_iter)
@@ -217,9 +217,8 @@ def solve_fantope(
     chosen, block, value = _read_answer(S, k, rho, progress, progress.bound - target)
     gap = max(progress.bound - value, 0.0)
     # Beside one huge variance, round-off can hide what an ordinary variable adds.
-    typical, asked = np.median(np.abs(S.diagonal())), tol * rho * k
-    converged = bool(gap <= target and floor <= max(asked, COARSE * k * typical))
-    if not converged:
+    blurred = floor > asked and floor > COARSE * k * np.median(np.abs(S.diagonal()))
+    if not (converged := bool(gap <= target and not blurred)):
         reached, stopped = max(gap, floor), gap <= target
         warn_unconverged("The duality gap", progress.steps, reached, asked, stopped)
     return FantopeResult(
