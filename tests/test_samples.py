@@ -1,6 +1,8 @@
 """Every form of input gives the answer of the dense rows that it stands for."""
 
 import tracemalloc
+from functools import partial
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -174,11 +176,48 @@ def test_a_bad_covariance_is_named(spoil, cause):
         PowerPCA().fit_covariance(spoil(load_wine(as_frame=True).data.corr()))
 
 
-def test_an_impossible_covariance_is_repaired_aloud():
-    S = np.array([[1, 0.9, 0.8], [0.9, 1, -0.3], [0.8, -0.3, 1]])
-    with pytest.warns(StructureWarning, match="negative eigenvalues"):
-        model = PowerPCA().fit_covariance(S)
-    assert abs(model.components_[0] @ np.linalg.eigh(S)[1][:, -1]) == pytest.approx(1)
+def test_an_indefinite_matrix_gives_its_own_best_components(rng):
+    for _ in range(10):
+        noise = rng.uniform(-0.45, 0.45, size=(7, 7))
+        S = (noise + noise.T) * (1 - np.eye(7)) + np.eye(7) * rng.uniform(0.9, 1.1, 7)
+        V = SparsePowerPCA(2, 3, missing="pairwise").fit_covariance(S).components_
+        away = np.eye(7) - np.outer(V[0], V[0])
+        for v, A in zip(V, (S, away @ S @ away), strict=True):
+            blocks = [A[np.ix_(J, J)] for J in combinations(range(7), 3)]
+            assert v @ A @ v == pytest.approx(np.linalg.eigvalsh(blocks).max())
+
+
+def test_gaps_do_not_make_a_column_attractive(rng):
+    X = rng.normal(size=(100, 300))
+    X[:, :5] += 1.2 * rng.normal(size=(100, 1))
+    X[:, -10:][rng.random((100, 10)) < 0.5] = np.nan
+    model = SparsePowerPCA(1, 5, scale=True, missing="pairwise").fit(X)
+    assert model.support_.tolist() == [0, 1, 2, 3, 4]
+    single = SparsePowerPCA(1, 1, missing="pairwise").fit(X[:, 5:])
+    assert single.support_ == np.nanvar(X[:, 5:], axis=0, ddof=1).argmax()
+
+
+def test_tall_collinear_data_keeps_its_small_components(rng):
+    X = spiked(rng, 1000, planted(rng, 10, 3), 9) + 1e7 * rng.normal(size=(1000, 1))
+    truth = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)[2][:3]
+    assert_allclose(np.abs((PowerPCA(3).fit(X).components_ * truth).sum(axis=1)), 1)
+
+
+def test_covariances_may_come_in_any_collection(spike):
+    each = {"north": spike[0][:100].cov().to_numpy(), "south": spike[0][100:].cov()}
+    for given in (each.values(), pd.Series(each)):
+        model = MetaSparsePCA().fit_covariances(given, [100, 100])
+        assert_array_equal(model.feature_names_in_, spike[0].columns)
+
+
+def test_many_tasks_or_one_gap_do_not_fill_a_sparse_matrix_in():
+    X = sparse.random_array((20_000, 500), density=0.01, rng=0, format="csr")
+    fit = partial(MetaSparsePCA(penalty=1).fit, X, tasks=np.arange(20_000) % 400)
+    with pytest.warns(StructureWarning):
+        assert peak_bytes(fit) < 20_000 * 500 * 8 / 2
+    wide = sparse.csr_array(([np.nan], ([0], [0])), shape=(10**6, 10**6))
+    with pytest.raises(ValueError, match="limited to 4,000 columns"):
+        PowerPCA(missing="pairwise").fit(wide)
 
 
 @pytest.mark.parametrize("model", [*FIXED, *TUNED], ids=repr)
@@ -247,9 +286,9 @@ def test_the_functions_take_sparse_matrices(counts):
     [PowerPCA(3, tol=1e-3), SparsePowerPCA(2, 20), SparsePowerPCA(grid=[5, 4000])],
 )
 def test_a_sparse_matrix_is_never_filled_in(model):
-    X = sparse.random_array((10_000, 4000), density=0.002, rng=0, format="csr")
+    X = sparse.random_array((40_000, 4000), density=0.0005, rng=0, format="csr")
     model.set_params(scale=True)
-    assert peak_bytes(lambda: model.fit(X).transform(X)) < 10_000 * 4000 * 8 / 8
+    assert peak_bytes(lambda: model.fit(X).transform(X)) < 40_000 * 4000 * 8 / 8
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from sklearn.datasets import load_wine
+from scipy.sparse import csr_array
+from sklearn.datasets import load_breast_cancer, load_wine
 
 from sparsepc import (
     ConvergenceWarning,
@@ -66,18 +67,26 @@ def test_labels_are_never_paired_with_other_rows(sites, named):
             partial(model.transform, X, labels),
             partial(model.score, X, tasks=labels),
             partial(model.adapt, X, groups=labels),
-            partial(sparse_pls, X, X.loc[:, :3].set_axis(labels.index), n_nonzero=2),
-            partial(power_method, X.T, start=pd.Series(1.0, labels.index)),
         ):
             with pytest.raises(ValueError, match=cause):
                 use()
+        # A lag or a permutation test pairs other rows on purpose, so these only warn.
+        for use in (
+            partial(sparse_pls, X, X.loc[:, :3].set_axis(labels.index), n_nonzero=2),
+            partial(power_method, X.T, start=pd.Series(1.0, labels.index)),
+        ):
+            assert cause in messages(use)
 
 
 def test_labels_go_by_position_where_one_side_has_no_index_of_its_own(sites):
     X, site = (part.sample(300, random_state=0) for part in sites)
-    expected = MetaSparsePCA().fit(X, tasks=site).components_
-    for rows, tasks in ((X.reset_index(drop=True), site), (X, pd.Series(list(site)))):
-        assert_allclose(MetaSparsePCA().fit(rows, tasks=tasks).components_, expected)
+    expected = MetaSparsePCA(1, 0.5).fit(X, tasks=site).components_
+    model, reset = MetaSparsePCA(1, 0.5), X.reset_index(drop=True)
+    assert_allclose(model.fit(X, tasks=pd.Series(list(site))).components_, expected)
+    model.fit(X.sort_index().reset_index(drop=True), tasks=site.sort_index())
+    assert_allclose(model.components_, expected, atol=1e-6)
+    with pytest.warns(UserWarning, match="not labelled as X is"):  # it may be wrong
+        assert_allclose(model.fit(reset, tasks=site).components_, expected)
 
 
 def test_a_covariance_is_not_taken_for_rows_in_silence():
@@ -120,6 +129,15 @@ def test_one_shared_row_does_not_displace_a_real_support(rng, model):
     assert model.support_.tolist() == [0, 1, 2, 3]
 
 
+def test_a_pair_is_thin_beside_the_others(rng):
+    for _ in range(10):
+        X = with_factor(rng, 2000, 20, 4, 0.6)
+        X[1012:, -1] = X[:1000, -2] = np.nan
+        with pytest.warns(StructureWarning, match="too few observed rows"):
+            model = SparsePowerPCA(1, 2, scale=True, missing="pairwise").fit(X)
+        assert model.support_.max() < 4
+
+
 def test_parallel_analysis_has_no_hidden_cap(rng):
     X = rng.normal(size=(300, 100)) + 2 * rng.normal(size=(300, 25)).repeat(4, axis=1)
     assert parallel_analysis(X, n_permutations=9) == 25
@@ -154,6 +172,8 @@ def test_an_unseen_task_is_scored_about_its_own_mean(sites):
     model, moved = MetaSparsePCA().fit(X, tasks=site), X[site == "site 3"] + 50
     known = model.score(moved - 50, tasks=["site 3"] * 40)
     assert model.score(moved, tasks=["new"] * 40) == pytest.approx(known)
+    with pytest.warns(UserWarning, match="overall mean"):  # one row has no spread
+        assert model.score(X[:5], tasks=list("abcde")) > 0.1
     for use, given in ((model.transform, moved), (model.inverse_transform, [[1]] * 40)):
         with pytest.warns(UserWarning, match=r"not seen task\(s\) 'new'") as caught:
             use(given, ["new"] * 40)
@@ -199,6 +219,11 @@ def test_an_answer_that_round_off_ended_is_not_called_converged(rng):
         FantopePCA(2, 0.2, max_iter=1).fit(X)
 
 
+def test_mixed_units_that_do_no_harm_draw_no_warning(rng):
+    assert FantopePCA(2, 0).fit(load_breast_cancer().data).converged_
+    assert PowerPCA().fit(1e-9 * rng.normal(size=(9, 9))).converged_
+
+
 def test_a_giant_variance_does_not_excuse_an_asymmetry():
     S = np.diag([1, 1, 1e10])
     S[0, 1] = 0.5
@@ -206,18 +231,29 @@ def test_a_giant_variance_does_not_excuse_an_asymmetry():
         fantope_admm(S, 1, 0.1)
 
 
-@pytest.mark.parametrize("factor", [10, 0.1])
+@pytest.mark.parametrize(("factor", "last"), [(10, 19), (5, 19), (10, 2), (100, 0)])
 @pytest.mark.parametrize("scale", [False, True])
-def test_a_task_in_other_units_is_named(sites, factor, scale):
+def test_a_task_in_other_units_is_named(sites, factor, last, scale):
     X, site = sites
     model = MetaSparsePCA(scale=scale).fit(X, tasks=site)
     assert model.support_.tolist() == [0, 1, 2, 3, 4]
-    X.loc[site == "site 3"] *= factor
-    assert "task(s) 'site 3' differs" in messages(lambda: model.fit(X, tasks=site))
+    X.loc[site == "site 3", :last] *= factor
     each = [rows.cov() for _, rows in X.groupby(site)]
-    assert "task(s) 3 differs" in messages(
-        lambda: model.fit_covariances(each, [40] * 10)
-    )
+    for task, fit in (
+        ("'site 3'", partial(model.fit, X, tasks=site)),
+        ("'site 3'", partial(model.fit, csr_array(X.clip(lower=0)), tasks=site)),
+        ("3", partial(model.fit_covariances, each, [40] * 10)),
+    ):
+        assert f"Column 0 varies far more in task {task} " in messages(fit)
+
+
+@pytest.mark.parametrize("sizes", [[2] * 80, [3] * 7, [4, 4], [5] * 35, [2, 2, 150]])
+def test_small_tasks_are_not_accused_by_chance(rng, sizes):
+    tasks, wine = np.repeat(np.arange(len(sizes)), sizes), load_wine().data
+    for _ in range(20):
+        X = rng.permutation(wine)[: len(tasks)]
+        fit = partial(MetaSparsePCA(penalty=1e9).fit, X, tasks=tasks)
+        assert "varies far more" not in messages(fit)
 
 
 def test_means_do_not_pass_for_structure_in_silence(rng):
@@ -231,9 +267,10 @@ def test_means_do_not_pass_for_structure_in_silence(rng):
         partial(sparse_pls, X, Y, n_nonzero=2),
         partial(sparse_power_method, X, n_nonzero=2),
         partial(blind.transform, X + 50),
-        partial(FantopePCA(1, 1, assume_centered=True).fit_transform, X),
+        partial(blind.score, X + 50),
     ):
         assert "mostly measure the columns' means" in messages(use)
+    assert sparse_pls(X, Y - Y.mean(axis=0), n_nonzero=2).x_weights[:2].all()
 
 
 BAD_SETTINGS = [

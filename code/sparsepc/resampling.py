@@ -163,13 +163,13 @@ def parallel_analysis(
 
     def spectrum(table: Any, k: int) -> Array:
         root = square_root(replace(sample, table=table).covariance)
-        return power_method(root, k, tol=1e-4).singular_values
+        return power_method(root, k, tol=1e-4).singular_values ** 2 - root.shift
 
     k, count, most = 0, 0, min(max_components or rank, rank)
     while count == k < most:  # every component tried so far has counted
         k = min(max(FIRST_TRIED, 4 * k), most)
         chance = [spectrum(_shuffled(sample, rng), k) for _ in range(n_permutations)]
-        ceiling = np.quantile(chance, 0.95, axis=0) * (1 + 1e-6)
+        ceiling = np.quantile(chance, 0.95, axis=0) * (1 + 2e-6)
         count = int(np.cumprod(spectrum(sample.table, k) > ceiling).sum())
     if count == most < rank:
         warn(f"The count stopped at max_components={most}.", StructureWarning)
@@ -180,7 +180,8 @@ def _read(X: Any, missing: str, scale: bool, rows: int) -> RowSample:
     sample = read_rows(X, missing, scale=scale)
     check_count(len(sample.tasks), "The number of rows", least=rows)
     # A constant column does no harm here, so it is not refused even if scaled.
-    check_usable(sample, np.flatnonzero(sample.covariance.variances))
+    if len(varying := np.flatnonzero(sample.covariance.variances)):
+        check_usable(sample, varying)
     return sample
 
 

@@ -41,7 +41,7 @@ class LoadingsModel(FittedLoadings):
         Parameters
         ----------
         X : array, DataFrame or SciPy sparse matrix of shape (n, p)
-            The table. It is never modified, and a sparse one is never filled in.
+            The table. It is never modified, and a sparse one with no gaps stays so.
         y : None
             Ignored.
 
@@ -84,7 +84,8 @@ class LoadingsModel(FittedLoadings):
     def _fit_covariances(self, matrices: Sequence[Any], sizes: Sequence[int]) -> Self:
         with self._fitting() as options:
             sample = read_covariances(matrices, sizes, self.missing, **options)
-            return self._fit(matrices[0], sample)
+            named = max(matrices, key=lambda S: hasattr(S, "columns"))
+            return self._fit(named, sample)
 
     @contextmanager
     def _fitting(self) -> Iterator[dict[str, Any]]:
@@ -139,7 +140,7 @@ class TunedModel(LoadingsModel):
         Parameters
         ----------
         X : array, DataFrame or SciPy sparse matrix of shape (n, p)
-            The table. It is never modified, and a sparse one is never filled in.
+            The table. It is never modified, and a sparse one with no gaps stays so.
         y : None
             Ignored.
         groups : array or Series of length n, optional

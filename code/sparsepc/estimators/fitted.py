@@ -165,18 +165,21 @@ class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         """Return a code for each row, and the means to subtract for each code."""
         return np.zeros(n, np.intp), self.mean_[None]
 
-    def _scores(self, X: Any, tasks: Any = None) -> Array:
+    def _about(self, X: Any, tasks: Any, own: bool) -> tuple[Matrix, Indices, Array]:
+        """Return the rows of X with their `_centres`."""
         table = self._read(X)
-        codes, means = self._centres(X, table.shape[0], tasks, own=False)
-        scores = scores_about(table, codes, means, self.scale_, self.components_)
-        if not means.any():
-            warn_if_uncentred(scores, "This model knows no means, so centre X first.")
-        return scores
+        codes, means = self._centres(X, table.shape[0], tasks, own)
+        if not means.any() and not getattr(self, "assume_centered", False):
+            scores = table @ (self.components_ / self.scale_).T
+            warn_if_uncentred(scores, scores, "This model knows no means: centre X.")
+        return table, codes, means
+
+    def _scores(self, X: Any, tasks: Any = None) -> Array:
+        rows = self._about(X, tasks, own=False)
+        return scores_about(*rows, self.scale_, self.components_)
 
     def _share(self, X: Any, tasks: Any = None) -> float:
-        table = self._read(X)
-        codes, means = self._centres(X, table.shape[0], tasks, own=True)
-        data = covariance_about(table, codes, means, self.scale_)
+        data = covariance_about(*self._about(X, tasks, own=True), self.scale_)
         return min(float(projected_shares(data, self.components_).sum()), 1.0)
 
     def _points(self, X: Any, tasks: Any = None) -> Array:

@@ -186,13 +186,16 @@ class MetaSparsePCA(FantopeModel):
         codes, labels = read_labels(tasks, "tasks", X, n)
         check_spelling(self.tasks_.append(labels).unique(), "tasks")
         places = self.tasks_.get_indexer(labels)  # -1 for an unknown label
-        if places.min() < 0 and not own and not self.assume_centered:
+        means = np.vstack([self.task_means_, self.mean_])[places]
+        unknown = (places < 0) & (not self.assume_centered)
+        centred_here = unknown & own & (np.bincount(codes) > 1)
+        means[centred_here] = np.nan
+        if len(strangers := labels[unknown & ~centred_here]):
             warn(
-                f"The fit has not seen task(s) {listing(labels[places < 0])}, so it "
-                "uses the overall mean. Shift their rows to `mean_`, or use adapt."
+                f"The fit has not seen task(s) {listing(strangers)}, so it uses the "
+                "overall mean. Shift their rows to `mean_`, or use adapt."
             )
-        unknown = self.mean_ + (np.nan if own and not self.assume_centered else 0)
-        return codes, np.vstack([self.task_means_, unknown])[places]
+        return codes, means
 
     def transform(self, X: Any, tasks: Any = None) -> Array:
         """Return each row's scores about its own task's mean.
@@ -263,7 +266,7 @@ class MetaSparsePCA(FantopeModel):
             Ignored.
         tasks : array or Series of length n, optional
             Each row's task. A task that the fit has not seen is centred on the mean
-            of its rows here.
+            of its rows here, if it has two or more.
 
         Returns
         -------

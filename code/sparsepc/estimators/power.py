@@ -12,7 +12,6 @@ from ..solvers.budgets import check_budgets
 from ..solvers.covariance import square_root
 from ..solvers.linalg import Array
 from ..solvers.loop import Components
-from ..solvers.messages import StructureWarning, warn
 from ..solvers.power import power_method
 from ..solvers.search import N_STARTS
 from ..solvers.settings import check_choice, check_count
@@ -24,12 +23,6 @@ from .base import LoadingsModel, TunedModel
 def _run(model: Any, method: Callable[..., Components], sample: AnySample) -> Array:
     """Run a power method with the model's settings, and record how that went."""
     X, variances = square_root(sample.covariance), sample.covariance.variances
-    if model.missing == "error" and (X.variances > 1.01 * variances).any():
-        warn(
-            "S has negative eigenvalues, so it is not the covariance of any rows. They "
-            "are taken to be zero.",
-            StructureWarning,
-        )
     limits, before = {"tol": model.tol, "max_iter": model.max_iter}, X.passes[0]
     fit = method(X, model.n_components, random_state=model.random_state, **limits)
     model.n_iter_, model.converged_ = (X.passes[0] - before + 1) // 2, fit.converged

@@ -23,10 +23,9 @@ def _membership(tasks: Indices, m: int | np.integer) -> Matrix:
 
 def deviations(table: Matrix, tasks: Indices, means: Array) -> Operator:
     """Return table - means[tasks] in new memory, with a zero for each gap."""
-    # With as many tasks as columns, an implicit centring would save no memory.
-    if not issparse(table) or len(means) >= table.shape[1]:
+    if not issparse(table):
         X = means[tasks]
-        np.subtract(dense(table), X, out=X)
+        np.subtract(table, X, out=X)
         X[np.isnan(X)] = 0
         return Operator(X)
     members = _membership(tasks, len(means))
@@ -34,7 +33,7 @@ def deviations(table: Matrix, tasks: Indices, means: Array) -> Operator:
     # lose its digits. Centring it outright fills nothing in.
     outright = means * (dense(members @ (table != 0)) == members.sum(axis=1)[:, None])
     stored = table - csc_array(members.T) @ csc_array(outright)
-    return Operator(stored, (dense(members.T), means - outright))
+    return Operator(stored, (members.T, means - outright))
 
 
 def task_means(table: Matrix, tasks: Indices) -> tuple[Array, Array]:
@@ -46,3 +45,9 @@ def task_means(table: Matrix, tasks: Indices) -> tuple[Array, Array]:
         means += members @ deviations(table, tasks, means) / np.maximum(counts, 1)
     overall = (counts / np.maximum(counts.sum(axis=0), 1) * means).sum(axis=0)
     return np.where(counts > 0, means, overall), overall
+
+
+def task_squares(X: Operator, tasks: Indices) -> Array:
+    """Return each task's column sums of squares, for rows centred within tasks."""
+    members = _membership(tasks, tasks.max() + 1)
+    return dense(members @ X.stored**2) - members @ X.left**2 @ X.right**2

@@ -12,7 +12,9 @@ from ..solvers.operator import Matrix
 from .centring import Mask, deviations, observed_entries, task_means
 
 FEWEST_UNITS = 8
-FEWEST_PAIRS, LEAST_SHARE = 10, 0.25
+# A pair is thin if seen in under ten rows and a quarter of all, or in under a tenth
+# as many as the median pair.
+FEWEST_PAIRS, LEAST_SHARE, THIN = 10, 0.25, 0.1
 
 
 @dataclass(eq=False, kw_only=True)
@@ -159,5 +161,6 @@ def _coverage(observed: Mask, tasks: Indices, centred: bool) -> tuple[Array, Mas
             share = 1 / np.maximum(both.diagonal(), 1)
             both *= 1 - (share[:, None] + share) + both * np.outer(share, share)
         coverage += factors[task] * both
-    least = np.where(np.eye(p, dtype=bool), 1e-12, min(FEWEST_PAIRS / n, LEAST_SHARE))
+    least = max(min(FEWEST_PAIRS / n, LEAST_SHARE), THIN * np.median(coverage))
+    least = np.where(np.eye(p, dtype=bool), 1e-12, least)
     return np.maximum(coverage, least), np.triu(coverage < least, 1)

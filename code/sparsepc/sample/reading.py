@@ -8,39 +8,33 @@ import pandas as pd
 
 from ..solvers.checks import warn_if_covariance
 from ..solvers.covariance import checked_covariance
-from ..solvers.fantope.screening import MAX_DENSE
 from ..solvers.linalg import Array, Indices, dense
-from ..solvers.messages import StructureWarning, listing, warn
+from ..solvers.messages import StructureWarning, listing, shown, warn
 from ..solvers.operator import Matrix
 from ..solvers.settings import check_count
-from .centring import observed_entries
+from .centring import task_squares
 from .pooling import AnySample, CovarianceSample, RowSample
 from .tables import check_same_columns, read_labels, read_table
 
-FEWEST_COMPARED, OTHER_UNITS = 5, 25  # a task's rows, and its variance over the median
+OTHER_UNITS = 9  # a column's variance in one task, over that in the median task
 
 
 def read_rows(
     X: Any, missing: str, tasks: Any = None, groups: Any = None, **options: Any
 ) -> RowSample:
     """Check and pool a table; the options are `centre` and `scale`."""
-    table = read_table(X, missing, fewest_rows=2)
-    (n, p), labels = table.shape, X.columns if isinstance(X, pd.DataFrame) else None
+    table = read_table(X, missing, fitting=True)
+    n, labels = table.shape[0], X.columns if isinstance(X, pd.DataFrame) else None
     codes, names = read_labels(tasks, "tasks", X, n)
     if len(lone := names[np.bincount(codes) < 2]):
         raise ValueError(f"Each task needs two rows; these have one: {listing(lone)}.")
-    if p > MAX_DENSE and observed_entries(table) is not None:
-        raise ValueError(
-            f"missing='pairwise' is limited to {MAX_DENSE:,} columns, and X has "
-            f"{p:,}. Keep fewer columns, or fill in the missing values."
-        )
     warn_if_covariance(table)
     _warn_of_totals(table)
     blocks = None if groups is None else read_labels(groups, "groups", X, n)[0]
     options |= {"labels": labels, "task_labels": names}
     sample = RowSample(table, codes, blocks, **options)
     if len(names) > 1:
-        _warn_of_units(np.bincount(codes, sample.X.T.variances) / sample.sizes, sample)
+        _warn_of_units(task_squares(sample.X, codes) / sample.sizes[:, None], sample)
     return sample
 
 
@@ -54,8 +48,8 @@ def read_covariances(
             "needs one of each."
         )
     counts = np.array([check_count(n, "Each task's size", least=2) for n in sizes])
-    frames = [matrix for matrix in matrices if isinstance(matrix, pd.DataFrame)]
-    labels, variances = frames[0].columns.unique() if frames else None, []
+    named = (S.columns.unique() for S in matrices if isinstance(S, pd.DataFrame))
+    labels, variances = next(named, None), []
     for task, matrix in enumerate(matrices):
         name = f"covariance {task}" if len(matrices) > 1 else "S"
         variances.append(_checked_variances(matrix, name, labels, missing))
@@ -65,7 +59,7 @@ def read_covariances(
                 f"has {len(variances[0])}."
             )
     sample = CovarianceSample(matrices, counts, labels=labels, **options)
-    _warn_of_units(np.array(variances) @ sample.spread**-2, sample)
+    _warn_of_units(np.array(variances), sample)
     return sample
 
 
@@ -117,15 +111,17 @@ def _warn_of_totals(table: Matrix) -> None:
         warn("The last row of X is the sum of the others. If it holds totals, drop it.")
 
 
-def _warn_of_units(levels: Array, sample: AnySample) -> None:
-    """One scale serves all tasks, so a task in other units drowns or is drowned."""
-    judged = np.flatnonzero((sample.sizes >= FEWEST_COMPARED) & (levels > 0))
-    typical = np.quantile(levels[judged], 0.5, method="lower") if len(judged) else 1
-    ratios = levels[judged] / typical
-    if len(odd := judged[np.maximum(ratios, 1 / ratios) > OTHER_UNITS]):
-        names = sample.task_labels[odd] if len(sample.task_labels) else odd
+def _warn_of_units(variances: Array, sample: AnySample) -> None:
+    """One scale serves all tasks, so a task in larger units drowns the others."""
+    typical, own = np.quantile(variances, 0.5, axis=0, method="lower"), sample.sizes - 1
+    # Few rows, in the task or outside it, can differ widely by chance.
+    limits = OTHER_UNITS * np.exp(4 / own + 24 / np.maximum(own.sum() - own, 1))
+    if len(odd := np.argwhere((variances > np.outer(limits, typical)) & (typical > 0))):
+        task, column = odd[0]
+        task = sample.task_labels[task] if len(sample.task_labels) else task
+        column = column if sample.labels is None else sample.labels[column]
         warn(
-            f"The variance of task(s) {listing(names)} differs from a typical task's "
-            f"by over {OTHER_UNITS} times. If units differ, standardise each task.",
+            f"Column {shown(column)} varies far more in task {shown(task)} than in "
+            f"most ({len(odd)} such in all). If units differ, standardise each task.",
             StructureWarning,
         )

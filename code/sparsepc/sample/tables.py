@@ -4,15 +4,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 from sklearn.utils.validation import check_array
 
 from ..solvers.checks import MISSING, as_matrix, check_entries, check_paired, unmasked
+from ..solvers.fantope.screening import MAX_DENSE
 from ..solvers.linalg import Indices, dense
 from ..solvers.messages import listing
 from ..solvers.operator import Matrix
 
 
-def read_table(X: Any, missing: str, fewest_rows: int = 1) -> Matrix:
+def read_table(X: Any, missing: str, fitting: bool = False) -> Matrix:
     """Return X in double precision, perhaps in the input's own memory."""
     axes = X.axes if isinstance(X, pd.DataFrame) else None
     table = check_array(
@@ -20,11 +22,18 @@ def read_table(X: Any, missing: str, fewest_rows: int = 1) -> Matrix:
         accept_sparse=("csr", "csc", "coo"),
         dtype=np.float64,
         ensure_all_finite=False,
-        ensure_min_samples=fewest_rows,
+        ensure_min_samples=2 if fitting else 1,
     )
     table = as_matrix(table, "X", allow_sparse=True)
     check_entries(table, "X", axes=axes, nan=MISSING if missing == "error" else "")
-    return dense(table) if np.isnan(table.sum()) else table  # pairs need dense gaps
+    if not np.isnan(table.sum()):
+        return table
+    if table.shape[1] > MAX_DENSE and (fitting or issparse(table)):
+        raise ValueError(
+            f"missing='pairwise' is limited to {MAX_DENSE:,} columns, and X has "
+            f"{table.shape[1]:,}. Keep fewer columns, or fill in the missing values."
+        )
+    return dense(table)
 
 
 def check_same_columns(expected: pd.Index, given: pd.Index, name: str) -> None:
@@ -81,7 +90,7 @@ def read_labels(labels: Any, name: str, X: Any, n: int) -> tuple[Indices, pd.Ind
             f"{name} must hold one label for each of the {n} rows, not have shape "
             f"{np.shape(labels)}."
         )
-    check_paired(X, labels, name)
+    check_paired(X, labels, name, strict=True)
     codes, distinct = pd.factorize(pd.Series(list(labels)))
     if (codes < 0).any():
         raise ValueError(

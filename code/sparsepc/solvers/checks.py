@@ -62,37 +62,44 @@ def check_entries(
         )
 
 
-def check_paired(X: Any, other: Any, name: str, axis: int = 0) -> None:
-    """Refuse to pair X's rows (or columns) with `other` if their labels disagree.
+def check_paired(
+    X: Any, other: Any, name: str, axis: int = 0, strict: bool = False
+) -> None:
+    """Object to pairing X's rows (or columns) with `other` if their labels disagree.
 
-    The labels 0, 1, 2, ... count as none, as a pipeline step may have reset them,
+    The labels 0, 1, 2, ... may only have been reset, so they give no grounds to refuse
     unless the other side has the same ones in another order.
     """
     if not (hasattr(X, "axes") and hasattr(other, "axes")):
         return
     ours, theirs = X.axes[axis], other.axes[-axis]
-    unlabelled = any(list(side) == list(range(len(side))) for side in (ours, theirs))
     lost = ours.difference(theirs, sort=False)
-    if not ours.equals(theirs) and not (unlabelled and len(lost)):
-        fault = f"lacks {listing(lost)}" if len(lost) else "is in another order"
-        raise ValueError(
-            f"{name} is not labelled as X is: its index {fault}. Align it, with "
-            f"{name}.loc[...], or pass {name}.to_numpy() to match by position."
-        )
+    reset = [len(lost) and list(at) == list(range(len(at))) for at in (ours, theirs)]
+    if ours.equals(theirs) or reset[1] or (reset[0] and theirs.is_monotonic_increasing):
+        return
+    fault = f"lacks {listing(lost)}" if len(lost) else "is in another order"
+    message = (
+        f"{name} is not labelled as X is: its index {fault}. Align it, with "
+        f"{name}.loc[...], or pass {name}.to_numpy() to match by position."
+    )
+    if strict and not reset[0]:
+        raise ValueError(message)
+    warn(message)
 
 
 def warn_if_covariance(X: Any) -> None:
     """A square, symmetric table is seldom one of rows."""
     square = not issparse(X) and 2 < X.shape[0] == X.shape[1]
-    if square and np.allclose(X[0], X[:, 0]) and np.allclose(X, X.T):
+    if square and np.allclose(X[0], X[:, 0], atol=0) and np.allclose(X, X.T, atol=0):
         warn(
             "X is square and symmetric, but is taken for rows of observations. If it "
             "holds covariances or correlations, use an estimator's fit_covariance."
         )
 
 
-def warn_if_uncentred(scores: Array, advice: str) -> None:
-    """Warn if any column of scores is more its mean than its variation."""
+def warn_if_uncentred(scores: Array, partner: Array, advice: str) -> None:
+    """Warn if the product of two sets of scores comes mostly from their means."""
     share = 0.5 + 4 / len(scores)  # a few rows can agree by chance
-    if (scores.mean(axis=0) ** 2 > share * (scores**2).mean(axis=0)).any():
+    of_means = np.abs(scores.mean(axis=0) * partner.mean(axis=0))
+    if np.any(of_means > share * np.abs((scores * partner).mean(axis=0))):
         warn(f"The scores mostly measure the columns' means. {advice}")

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from .checks import as_matrix, check_entries
-from .linalg import Array, Indices, eigenpairs
+from .linalg import Array, Indices, eigenvalues
 from .operator import Operator
 from .survey import Survey, survey
 
@@ -72,20 +72,37 @@ def strongest_links(data: Covariance) -> Array:
     return list(data.growing_links())[-1]
 
 
+class ShiftedRoot(Operator):
+    """An X with X'X = S + shift I, which ranks unit vectors exactly as S does."""
+
+    def deflated(self, basis: Array) -> Operator:
+        """Deflate S alone, by putting back the shift along the earlier loadings."""
+        rows = [super().deflated(basis).dense(), self.shift**0.5 * basis]
+        return Operator(np.vstack(rows), passes=self.passes)
+
+
 def square_root(data: Covariance) -> Operator:
     """Return an X with X'X = S, for the power methods, whose answer depends only on S.
 
-    Negative eigenvalues, which observed pairs can produce, are set to zero.
+    Observed pairs can give S negative eigenvalues. It is then shifted to have none.
     """
-    p = len(data.variances)
-    if isinstance(data, Operator) and data.stored.size < TALL * p**2:
-        return data
-    S, spread = data.covariance(), np.sqrt(data.variances)
-    # Factoring the correlations keeps small variances exact beside huge ones.
+    if isinstance(data, Operator):
+        if data.stored.size < TALL * data.shape[1] ** 2:
+            return data
+        # Nearly collinear columns lose their digits in S, so they keep their rows.
+        root = _cholesky(data.covariance(), 1e-6)
+        return Operator(root) if len(root) == np.count_nonzero(data.variances) else data
+    X = Operator(_cholesky(data.S))
+    if not np.allclose(X.variances, data.variances, rtol=1e-9, atol=0):
+        shift = abs(eigenvalues(data.S)[0])
+        X = ShiftedRoot(_cholesky(data.S + shift * np.eye(len(data.S))))
+        X.shift = shift
+    return X
+
+
+def _cholesky(S: Array, tol: float = 1e-12) -> Array:
+    """Factor the correlations, which keeps small variances exact beside huge ones."""
+    spread = np.sqrt(S.diagonal())
     unit = np.where(spread > 0, spread, 1)
-    factor, pivots, rank, _ = lapack.dpstrf(S / unit / unit[:, None], tol=1e-12)
-    X = Operator(np.triu(factor[: max(rank, 1)])[:, pivots.argsort()] * spread)
-    if np.allclose(X.variances, data.variances, rtol=1e-9, atol=0):
-        return X
-    values, vectors = eigenpairs(S, p)
-    return Operator((vectors * np.sqrt(values.clip(0))).T * (spread > 0))
+    factor, pivots, rank, _ = lapack.dpstrf(S / unit / unit[:, None], tol=tol)
+    return np.triu(factor[: max(rank, 1)])[:, pivots.argsort()] * spread

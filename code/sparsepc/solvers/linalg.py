@@ -82,6 +82,13 @@ def orthonormal(columns: Array) -> Array:
     return lapack.dorgqr(reflectors[:, : len(factors)], factors)[0]
 
 
+def remove_found(g: Array, found: Array) -> Array:
+    """Deflate: project g away from the orthonormal rows of `found`."""
+    for _ in range(2):  # the second pass removes the first one's round-off
+        g = g - found.T @ (found @ g)
+    return g
+
+
 def nested_basis(components: Array) -> Array:
     """Return Gram-Schmidt rows: the first j span the first j components.
 
@@ -89,8 +96,7 @@ def nested_basis(components: Array) -> Array:
     """
     basis = np.zeros_like(components, dtype=float)
     for j, v in enumerate(components):
-        for _ in range(2):  # once is not enough in floating point
-            v = v - (basis[:j] @ v) @ basis[:j]
+        v = remove_found(v, basis[:j])
         basis[j] = v / length if (length := np.linalg.norm(v)) > 1e-10 else 0
     return basis
 

@@ -23,6 +23,7 @@ class Operator:
     """
 
     __array_ufunc__ = None  # makes NumPy leave `scores @ X` to this class
+    shift = 0.0  # what X'X exceeds the covariance by on the diagonal
 
     def __init__(
         self, stored: Matrix, thin: Any = None, passes: list[int] | None = None
@@ -62,7 +63,7 @@ class Operator:
 
     def deflated(self, basis: Array) -> "Operator":
         """Project the rows of X away from the orthonormal rows of `basis`."""
-        thin = np.hstack([self.left, self @ basis.T]), np.vstack([self.right, basis])
+        thin = np.c_[dense(self.left), self @ basis.T], np.r_[self.right, basis]
         return Operator(self.stored, thin, self.passes)
 
     def weighted(self, weights: Array, dtype: type | None = None) -> "Operator":

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .krylov import krylov_starts
-from .linalg import Array
+from .linalg import Array, remove_found
 from .loop import (
     MAX_ITER,
     TOL,
@@ -52,13 +52,6 @@ class PowerResult(Components):
     @property
     def singular_values(self) -> Array:
         return np.array([values[-1] for values in self.history])
-
-
-def remove_found(g: Array, found: Array) -> Array:
-    """Deflate: project g away from the orthonormal rows of `found`."""
-    for _ in range(2):  # the second pass removes the first one's round-off
-        g = g - found.T @ (found @ g)
-    return g
 
 
 def power_method(

@@ -154,6 +154,5 @@ def sparse_pls(
         warn_unconverged("The residual", best.n_iter, best.residual, tol)
     sign = np.sign(fix_signs(best.x_weights[None])[0] @ best.x_weights)
     u, v = sign * best.x_weights + 0.0, sign * best.y_weights + 0.0
-    scores = np.column_stack([first @ u, second @ v])
-    warn_if_uncentred(scores, "Centre the columns of X and Y.")
+    warn_if_uncentred(first @ u, second @ v, "Centre the columns of X and Y.")
     return replace(best, x_weights=u, y_weights=v)

@@ -168,7 +168,7 @@ class _Solver:
             warn_if_covariance(self.X.stored)
             used = np.flatnonzero(self.last[0])
             scores = self.X.among(used) @ self.last[0, used]
-            warn_if_uncentred(scores, "Centre X, or use SparsePowerPCA, which does.")
+            warn_if_uncentred(scores, scores, "Centre X, or use SparsePowerPCA.")
         return result
 
     def _loop(self, X: Operator, v: Array, budget: Budget) -> Run:

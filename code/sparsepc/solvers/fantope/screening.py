@@ -36,6 +36,6 @@ def tame(S: Array, isolated: Indices, rho: float) -> tuple[Array, float]:
         return S, 0.0
     tamed = S.copy()
     tamed[isolated, isolated] = 0
-    ceiling = GIANT * (float(np.linalg.norm(tamed)) + rho) or np.inf
+    ceiling = GIANT * (float(np.linalg.norm(tamed)) + rho) or 1.0
     tamed[isolated, isolated] = np.minimum(S[isolated, isolated], ceiling)
     return tamed, float((S.diagonal() - tamed.diagonal()).sum())

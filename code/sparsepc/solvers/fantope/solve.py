@@ -159,7 +159,7 @@ def fantope_admm(
         The weight of the L1 norm, in the units of S.
     tol : float, default 1e-8
         Stop at a gap of `tol * penalty * k`, or at round-off if that is larger. If
-        round-off is large beside a typical variance, the fit counts as unconverged.
+        round-off is large beside the k-th variance, the fit counts as unconverged.
     max_iter : int, default 50000
         The most steps, counting those of any head start.
     warm_start : FantopeResult, optional
@@ -216,8 +216,8 @@ def solve_fantope(
     progress = solve_growing(S, k, rho, goal, max_iter, start)
     chosen, block, value = _read_answer(S, k, rho, progress, progress.bound - target)
     gap = max(progress.bound - value, 0.0)
-    # Beside one huge variance, round-off can hide what an ordinary variable adds.
-    blurred = floor > asked and floor > COARSE * k * np.median(np.abs(S.diagonal()))
+    # Beside one huge variance, round-off can hide the other components.
+    blurred = floor > asked and floor > COARSE * k * np.sort(abs(S.diagonal()))[-k]
     if not (converged := bool(gap <= target and not blurred)):
         reached, stopped = max(gap, floor), gap <= target
         warn_unconverged("The duality gap", progress.steps, reached, asked, stopped)
