@@ -30,12 +30,16 @@ METHODS = {
 MADE = make.objects(*make.table())
 
 
-def entries(item, kind):
+def described(item, kind):
     docstring = get_object(f"{item.__module__}:{item.__qualname__}").docstring
     sections = (section for section in docstring.parsed if section.kind.value == kind)
     found = [entry for section in sections for entry in section.value]
     assert all(entry.description for entry in found)
-    return sorted(entry.name for entry in found)
+    return {entry.name: entry.description for entry in found}
+
+
+def entries(item, kind):
+    return sorted(described(item, kind))
 
 
 @pytest.mark.parametrize("name", CALLED | METHODS)
@@ -52,6 +56,16 @@ def test_every_attribute_is_documented(name):
     held = [name for name in held if not callable(getattr(item, name))]
     settings = item.get_params() if hasattr(item, "fit") else {}
     assert entries(type(item), "attributes") == sorted(set(held) - set(settings))
+
+
+@pytest.mark.parametrize("kind", ["parameters", "attributes"])
+def test_what_the_estimators_share_is_described_alike(kind):
+    names = ("PowerPCA", "SparsePowerPCA", "FantopePCA", "MetaSparsePCA")
+    dense, sparse, fantope, meta = (described(PUBLIC[name], kind) for name in names)
+    assert fantope.items() <= meta.items()
+    own = {"n_components", "tol", "max_iter", "random_state", "n_iter_", "converged_"}
+    for name in dense.keys() - own:
+        assert dense[name] == sparse[name] == fantope[name]
 
 
 @pytest.mark.parametrize("name", [name for name in CALLED if name in sparsepc.__all__])

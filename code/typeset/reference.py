@@ -40,7 +40,8 @@ def _anchor(name: str) -> str:
 
 def _body(item: Any) -> str:
     path = f"{item.__module__}:{item.__qualname__}"
-    return str(_RENDERER.render(get_object(path).docstring))
+    text = str(_RENDERER.render(get_object(path).docstring))
+    return text.replace(" [ = ]{.parameter-default-sep}", ", default")
 
 
 def document(*items: Any) -> None:

@@ -141,7 +141,7 @@ class FantopePCA(FantopeModel):
     ----------
     n_components : int, default 1
         The dimension k of the subspace.
-    penalty : float, "auto" or "cv", default "auto"
+    penalty : float or str, default "auto"
         A number has the units of the covariance, and a larger one keeps fewer
         variables. "auto" is the median of the largest off-diagonal error in the
         covariance, estimated by comparing random halves of the data; it aims at the

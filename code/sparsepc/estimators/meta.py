@@ -27,7 +27,7 @@ class MetaSparsePCA(FantopeModel):
     ----------
     n_components : int, default 1
         The dimension k of the subspace.
-    penalty : float, "auto" or "cv", default "auto"
+    penalty : float or str, default "auto"
         A number has the units of the covariance, and a larger one keeps fewer
         variables. "auto" is the median of the largest off-diagonal error in the
         covariance, estimated by comparing random halves of the data; it aims at the
@@ -294,8 +294,8 @@ class MetaSparsePCA(FantopeModel):
             The novel task's rows, with the columns of the fit.
         n_components : int, optional
             The dimension of its subspace; by default this model's.
-        penalty : float, "auto" or "cv", default "auto"
-            Its penalty.
+        penalty : float or str, default "auto"
+            Its penalty: a number, "auto" or "cv".
         groups : array or Series of length n, optional
             Labels for blocks of dependent rows.
 

@@ -123,9 +123,9 @@ class SparsePowerPCA(TunedModel):
     ----------
     n_components : int, default 1
         How many components to find, k.
-    n_nonzero : int, sequence of int or "cv", default "cv"
-        A count of non-zero loadings, or a count a component. Cross-validation
-        chooses one count for all components.
+    n_nonzero : int or sequence of int or str, default "cv"
+        A count of non-zero loadings, or a count a component. With "cv",
+        cross-validation chooses one count for all components.
     l1_bound : float or sequence of float, optional
         A bound of at least 1 on the L1 norm, or one a component, to use instead.
     scale : bool, default False

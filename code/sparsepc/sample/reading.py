@@ -116,7 +116,8 @@ def _warn_of_units(variances: Array, sample: AnySample) -> None:
     typical, own = np.quantile(variances, 0.5, axis=0, method="lower"), sample.sizes - 1
     # Few rows, in the task or outside it, can differ widely by chance.
     limits = OTHER_UNITS * np.exp(4 / own + 24 / np.maximum(own.sum() - own, 1))
-    if len(odd := np.argwhere((variances > np.outer(limits, typical)) & (typical > 0))):
+    judged = (typical > 0) & (sample.covariance.variances > 0)
+    if len(odd := np.argwhere((variances > np.outer(limits, typical)) & judged)):
         task, column = odd[0]
         task = sample.task_labels[task] if len(sample.task_labels) else task
         column = column if sample.labels is None else sample.labels[column]

@@ -42,12 +42,10 @@ class Operator:
         product = self.stored @ V
         return product - self.left @ (self.right @ V) if self.left.size else product
 
-    def __rmatmul__(self, scores: Any) -> Array:
+    def __rmatmul__(self, rows: Any) -> Array:
         self.passes[0] += 1
-        product = scores @ self.stored
-        return (
-            product - (scores @ self.left) @ self.right if self.left.size else product
-        )
+        product = rows @ self.stored
+        return product - (rows @ self.left) @ self.right if self.left.size else product
 
     def dense(self) -> Array:
         stored = dense(self.stored)
@@ -72,8 +70,8 @@ class Operator:
         Dense rows are overwritten, unless a `dtype` asks for a copy of that type.
         """
         if issparse(old := self.stored):
-            each = weights[old.tocoo(copy=False).row]
-            new = type(old)((each * old.data, old.indices, old.indptr), old.shape)
+            new = old.copy()
+            new.data *= weights[old.tocoo(copy=False).row]
         else:
             new = np.empty(self.shape, dtype) if dtype else old
             np.multiply(old, weights[:, None], out=new)
