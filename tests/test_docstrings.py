@@ -35,7 +35,7 @@ def described(item, kind):
     sections = (section for section in docstring.parsed if section.kind.value == kind)
     found = [entry for section in sections for entry in section.value]
     assert all(entry.description for entry in found)
-    return {entry.name: entry.description for entry in found}
+    return {entry.name: entry.description.strip() for entry in found}
 
 
 def entries(item, kind):
