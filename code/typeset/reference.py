@@ -41,6 +41,7 @@ def _anchor(name: str) -> str:
 def _body(item: Any) -> str:
     path = f"{item.__module__}:{item.__qualname__}"
     text = str(_RENDERER.render(get_object(path).docstring))
+    text = text.replace("\\|", "|")  # bars are escaped for tables, even within code
     return text.replace(" [ = ]{.parameter-default-sep}", ", default")
 
 
