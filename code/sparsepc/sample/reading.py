@@ -123,6 +123,6 @@ def _warn_of_units(variances: Array, sample: AnySample) -> None:
         column = column if sample.labels is None else sample.labels[column]
         warn(
             f"Column {shown(column)} varies far more in task {shown(task)} than in "
-            f"most ({len(odd)} such in all). If units differ, standardise each task.",
+            f"most ({len(odd)} such in all). Look for outliers, or for other units.",
             StructureWarning,
         )
