@@ -13,27 +13,22 @@ def projected_shares(data: Covariance, components: Array) -> Array:
     return gains.clip(0) / (data.variances.sum() or 1)
 
 
-def regression_shares(data: Covariance, components: Array) -> tuple[Array, Array]:
-    """Return the predicted and adjusted shares, from each score's new part.
+def describe_scores(data: Covariance, components: Array) -> tuple[Array, Array, Array]:
+    """Return the predicted and adjusted shares, as two rows, and the correlations.
 
-    That part is what regression on the earlier scores leaves. The predicted share is
-    how much of the columns it explains, and the adjusted share is its own variance.
+    A score's new part is what regression on the earlier scores leaves. The predicted
+    share is how much of the columns that part explains, and the adjusted share is its
+    own variance. The correlations are each score's with the columns and the scores.
     """
-    predicted, adjusted = np.zeros((2, len(components)))
-    links, dust = data.covariance_times(components), 1e-24 * data.variances.sum()
-    floors = dust + 1e-10 * np.abs(links * components).sum(axis=1)
+    links, total = data.covariance_times(components), data.variances.sum()
+    variances, gains = (components * links).sum(axis=1), np.zeros((2, len(links)))
+    dust, left = 1e-24 * total, links
     for j, v in enumerate(components):
-        if (variance := links[j] @ v) > floors[j]:
-            predicted[j], adjusted[j] = links[j] @ links[j] / variance, variance
-            links = links - np.outer(components @ links[j], links[j] / variance)
-    return predicted / data.variances.sum(), adjusted / data.variances.sum()
-
-
-def correlations(data: Covariance, components: Array) -> tuple[Array, Array]:
-    """Return each score's correlations with the columns, and with the other scores."""
-    links = data.covariance_times(components)
-    variances, dust = (components * links).sum(axis=1), 1e-24 * data.variances.sum()
+        if (new := left[j] @ v) > dust + 1e-10 * abs(variances[j]):
+            gains[:, j] = left[j] @ left[j] / new, new
+            left = left - np.outer(components @ left[j], left[j] / new)
     scores = np.where(variances > dust, variances, np.inf) ** -0.5
     columns = np.where(data.variances > 0, data.variances, np.inf) ** -0.5
-    between = links @ components.T * np.outer(scores, scores)
-    return (links * np.outer(scores, columns)).clip(-1, 1), between.clip(-1, 1)
+    with_columns = (links * np.outer(scores, columns)).clip(-1, 1)
+    between = (links @ components.T * np.outer(scores, scores)).clip(-1, 1)
+    return gains / total, with_columns, between

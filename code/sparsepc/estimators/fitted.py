@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 from ..sample.pooling import covariance_about
 from ..sample.scores import scores_about
 from ..sample.tables import check_same_columns, read_table
-from ..shares import correlations, projected_shares, regression_shares
+from ..shares import describe_scores, projected_shares
 from ..solvers.checks import warn_if_uncentred
 from ..solvers.covariance import Covariance
 from ..solvers.linalg import Array, Indices
@@ -33,8 +33,8 @@ class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
     def _describe(self, data: Covariance, components: Array) -> None:
         self.components_, self._n_features_out = components, len(components)
-        projected = projected_shares(data, components)
-        shares = np.array([projected, *regression_shares(data, components)])
+        described = describe_scores(data, components)
+        shares = np.vstack([projected_shares(data, components), described[0]])
         if (totals := shares.sum(axis=1, keepdims=True)).max() > 1.01:
             warn(
                 "The shares of variance pass 100%, and are scaled back. Observed pairs "
@@ -43,7 +43,7 @@ class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
             )
         self.explained_variance_ratio_, *others = shares / (totals + 1e-15).clip(1)
         self.predicted_variance_ratio_, self.adjusted_variance_ratio_ = others
-        self.correlations_, self.score_correlations_ = correlations(data, components)
+        self.correlations_, self.score_correlations_ = described[1:]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A pickle of format 1 lacks three measures, and the data to compute them."""

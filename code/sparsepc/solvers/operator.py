@@ -69,6 +69,8 @@ class Operator:
 
         Dense rows are overwritten, unless a `dtype` asks for a copy of that type.
         """
+        if dtype is None and (weights == 1).all():
+            return self
         if issparse(old := self.stored):
             new = old.copy()
             new.data *= weights[old.tocoo(copy=False).row]
