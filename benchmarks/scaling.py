@@ -19,7 +19,7 @@ from timing import Row
 
 SHAPES = [(50, 20_000), (500, 2000), (500, 20_000), (5000, 2000)]
 SPARSE_SHAPE, DENSITY = (50_000, 20_000), 0.01
-MATRICES = {"matrix-noise": 0, "matrix-topics": 20}
+MATRICES = {"matrix-noise": 0, "matrix-topics": 20, "matrix-easy": 10}
 
 
 def sparse_table(topics: int) -> sparse.csr_array:
