@@ -5,7 +5,7 @@ from unittest import mock
 import numpy as np
 import pytest
 
-from problems import FANTOPE, nci60
+from problems import FANTOPE, SPARSE, nci60
 from sparsepc import SparsePowerPCA, fantope_admm, power_method, sparse_power_method
 from sparsepc.solvers.fantope import block
 from sparsepc.studies import speed
@@ -371,4 +371,7 @@ def test_admm_takes_no_step_where_the_book_says_so():
 
 def test_no_peer_finds_more_variance():
     variance = speed.load()[0].pivot_table("variance", "method", "problem")
-    assert (variance.loc["sparsepc"] >= variance.max() * (1 - 1e-5)).all()
+    sparse, matrices = variance[list(SPARSE)], variance.filter(like="matrix-")
+    assert (sparse.loc["sparsepc"] >= sparse.max() * (1 - 1e-5)).all()
+    ours, theirs = matrices.loc["PowerPCA(10)"], matrices.loc["scikit-learn, ARPACK"]
+    assert len(ours) == 3 and np.allclose(ours, theirs, rtol=1e-5)

@@ -12,7 +12,9 @@ class _Renderer(MdRenderer):
 
     def render_header(self, section: Any) -> str:
         """Keep "Parameters" and its like out of the table of contents."""
-        return f"*{(section.title or section.kind.value).capitalize()}*"
+        title = (section.title or section.kind.value).capitalize()
+        # In print, the title must not be left alone at the foot of a page.
+        return f"`#block(sticky: true)[`{{=typst}}*{title}*`]`{{=typst}}"
 
 
 _RENDERER = _Renderer(table_style="description-list")

@@ -15,6 +15,7 @@ QUERIES = {
     "L1 norm": "sparse-power",
     "MetaSparsePCA.adapt": "reference.*#metasparsepca-adapt",
     "fit_covariances": "reference.*#metasparsepca-fit_covariances",
+    "PowerPCA.fit_covariance": "reference.*#powerpca-fit_covariance",
     "sparse_power_path": "reference.*#sparse_power_path",
     "FantopePCA": "reference.*#fantopepca",
     "cross validation": "tuning",

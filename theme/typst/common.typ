@@ -25,6 +25,14 @@
   show table.cell.where(y: 0): set text(weight: "bold")
   show table: it => block(stroke: (y: 0.8pt), it)
 
+  // The API reference: each entry runs on from its name.
+  show terms.item: it => block(spacing: 0.65em, {
+    set text(size: small)
+    show strong: set text(fill: black)
+    show block: inner => inner.body
+    par(justify: false, hanging-indent: 1.5em)[#text(fill: luma(70), it.term). #it.description]
+  })
+
   set figure(gap: 0.55em)
   show figure: set block(spacing: 1.15em)
   show figure.caption: it => block(width: 100%, sticky: it.position == top, align(left, {

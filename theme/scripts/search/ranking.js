@@ -3,6 +3,8 @@ import { likeness, stem, words } from "./words.js";
 
 const FIELD_WEIGHTS = { heading: 2.5, defines: 1.2, title: 0.4, text: 1 };
 const CITATION_WEIGHT = 0.6;
+// An API entry yields to the chapters, unless the query is its very name.
+const API_WEIGHT = 0.5, NAMED_WEIGHT = 2;
 
 export class Index {
   constructor(entries) {
@@ -18,7 +20,8 @@ export class Index {
         found.forEach((word) => this.vocabulary.add(word));
         return { field, terms: found.map(stem) };
       });
-      return { entry, fields, weight: isCitation ? CITATION_WEIGHT : 1 };
+      const api = entry.href.includes("/reference.html#") && `.${name.toLowerCase()}`;
+      return { entry, fields, api, weight: isCitation ? CITATION_WEIGHT : api ? API_WEIGHT : 1 };
     });
   }
 
@@ -27,10 +30,11 @@ export class Index {
     const phrases = [...typed.map((term) => [term]), ...typed.slice(1).map((term, i) => [typed[i], term])];
     const strengths = phrases.map((phrase) => this.passages.map((passage) => strength(phrase, passage)));
     const rarities = strengths.map((row) => Math.log(1 + row.length / (1 + row.filter(Boolean).length)));
-    const hits = this.passages.map(({ entry, weight }, place) => ({
+    const isNamed = (api) => api && api.endsWith(`.${query.trim().toLowerCase()}`);
+    const hits = this.passages.map(({ entry, api, weight }, place) => ({
       entry,
       found: typed.filter((_, i) => strengths[i][place]).length,
-      score: weight * strengths.reduce((sum, row, i) => sum + rarities[i] * row[place], 0),
+      score: (isNamed(api) ? NAMED_WEIGHT : weight) * strengths.reduce((sum, row, i) => sum + rarities[i] * row[place], 0),
     }));
     return hits
       .filter(({ found }) => found && found >= typed.length / 2)
