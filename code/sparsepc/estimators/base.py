@@ -41,7 +41,8 @@ class LoadingsModel(FittedLoadings):
         Parameters
         ----------
         X : array, DataFrame or SciPy sparse matrix of shape (n, p)
-            The table. It is never modified, and a sparse one with no gaps stays so.
+            The table, which is never modified. A sparse one is not made dense, unless
+            it has gaps.
         y : None
             Ignored.
 
@@ -140,7 +141,8 @@ class TunedModel(LoadingsModel):
         Parameters
         ----------
         X : array, DataFrame or SciPy sparse matrix of shape (n, p)
-            The table. It is never modified, and a sparse one with no gaps stays so.
+            The table, which is never modified. A sparse one is not made dense, unless
+            it has gaps.
         y : None
             Ignored.
         groups : array or Series of length n, optional
