@@ -11,9 +11,11 @@ from sparsepc.solvers.covariance import (
     checked_covariance,
     strongest_links,
 )
-from sparsepc.solvers.fantope.certificate import SLACK, confirmed_sum, quick_bound
-from sparsepc.solvers.fantope.projection import cut_down, project_fantope
-from sparsepc.solvers.fantope.ritz import krylov_pairs, ritz_pairs
+from sparsepc.solvers.fantope import block
+from sparsepc.solvers.fantope.certificate import confirmed_sum, try_bound
+from sparsepc.solvers.fantope.descent import descend_dual
+from sparsepc.solvers.fantope.projection import project_fantope
+from sparsepc.solvers.fantope.ritz import ritz_pairs
 from sparsepc.solvers.fantope.screening import screen
 from sparsepc.solvers.operator import Operator
 from sparsepc.studies.audit import KINDS, independent_gap, random_problem
@@ -53,7 +55,7 @@ def test_certificate_holds_on_the_full_problem(rng, kind, p, tol, count):
         fit = fantope_admm(S, k, rho, tol=tol)
         assert fit.converged
         overstated = (fit.gap - independent_gap(S, fit)) / (rho * k)
-        assert -1e-10 <= overstated <= SLACK * tol + 1e-10
+        assert overstated >= -1e-10
         assert fit.gap <= tol * rho * k
         assert np.flatnonzero(fit.projection.any(axis=0)).tolist() == list(fit.support)
 
@@ -209,9 +211,8 @@ def test_a_penalty_below_round_off_is_pca(rng):
 
 
 @pytest.mark.parametrize("error", [0, 1e-4, 1e-2, 1])
-@pytest.mark.parametrize("slack", [1e-3, 100])
-@pytest.mark.parametrize("noise", [0.1, 1])  # only a small rest passes on its norm
-def test_a_confirmed_sum_is_never_too_small(rng, error, slack, noise):
+@pytest.mark.parametrize("noise", [0.1, 1])
+def test_a_confirmed_sum_is_never_too_small(rng, error, noise):
     for k in rng.integers(1, 5, size=25):
         V = np.linalg.qr(rng.normal(size=(40, 40)))[0]
         spectrum = np.sort(
@@ -219,30 +220,30 @@ def test_a_confirmed_sum_is_never_too_small(rng, error, slack, noise):
         )
         A, truth = (V * spectrum) @ V.T, spectrum[-k:].sum()
         guess = V[:, -8:] + error * rng.normal(size=(40, 8))
-        bound = confirmed_sum(A, *krylov_pairs(A, guess, 8, depth=0), k, slack)
+        bound = confirmed_sum(A, *ritz_pairs(A, guess, 8), k)
         assert bound >= truth - 1e-12
-        assert error > 1e-4 or bound < truth + slack
+        assert error > 1e-4 or bound < truth + 1e-3
 
 
 def test_a_missed_eigenvector_confirms_nothing():
-    A, guess = np.diag([0.0, 1, 5, 5.001]), np.eye(4, 3)
-    assert confirmed_sum(A, *krylov_pairs(A, guess, 3, depth=0), 1, 100) == np.inf
+    A = np.diag([0.0, 1, 5, 5.001])
+    assert confirmed_sum(A, A.diagonal()[:3], np.eye(4, 3), 1) == np.inf
 
 
 @pytest.mark.parametrize("error", [0, 1e-3, 1])
 @pytest.mark.parametrize("missed", [0, 1])
-def test_a_quick_bound_is_true_and_tight_whatever_the_guess(rng, error, missed):
+def test_a_bound_is_true_and_found_if_it_exists_whatever_the_guess(rng, error, missed):
     V = np.linalg.qr(rng.normal(size=(90, 90)))[0]
     S = (V * np.append(rng.normal(size=87), [7, 8, 9])) @ V.T
     guess = V[:, 84 - missed : 90 - missed] + error * rng.normal(size=(90, 6))
-    bound = quick_bound(S, 2, *ritz_pairs(S, guess, 6), target=1e-2)
-    assert -1e-12 <= bound - 17 <= SLACK * 1e-2
+    assert 17 - 1e-12 <= try_bound(S, 2, guess, enough=17.01).proved <= 17.01
+    assert try_bound(S, 2, guess, enough=16.99).proved >= 17 - 1e-12
 
 
-@pytest.mark.parametrize("rank", [0, 2, 30])
-def test_krylov_vectors_stay_orthonormal_when_the_space_runs_out(rng, rank):
-    X = rng.normal(size=(rank, 30))
-    values, vectors = krylov_pairs(X.T @ X, rng.normal(size=(30, 8)), 4)
+@pytest.mark.parametrize("rank", [0, 2, 4])
+def test_ritz_vectors_stay_orthonormal_when_the_space_runs_out(rng, rank):
+    X = rng.normal(size=(rank, 60))
+    values, vectors = ritz_pairs(X.T @ X, rng.normal(size=(60, 8)), 4, depth=2)
     assert_allclose(vectors.T @ vectors, np.eye(4), atol=1e-13)
     assert_allclose(values, np.linalg.eigvalsh(X.T @ X)[-4:], atol=1e-10)
 
@@ -261,7 +262,7 @@ def test_the_symmetry_check_reads_any_memory_layout(rng, layout):
         fantope_admm(laid, 1, rho)
 
 
-def test_a_large_negative_eigenvalue_does_not_capture_the_power_steps(rng):
+def test_a_large_negative_eigenvalue_does_not_capture_the_descent(rng):
     X = spiked(rng, 300, planted(rng, 60, 20), 30)
     u = rng.normal(size=60)
     S = X.T @ X / 300 - 3 * np.outer(u, u)
@@ -313,7 +314,7 @@ def test_dual_descent_alone_reaches_the_optimum_of_cvxpy(rng, monkeypatch):
     S, H = towering_problem(rng, 12, 2), cp.Variable((12, 12), symmetric=True)
     gain = cp.trace(S @ H) - 0.1 * cp.sum(cp.abs(H))
     best = cp.Problem(cp.Maximize(gain), in_fantope(H, 2)).solve(cp.CLARABEL)
-    monkeypatch.delattr("sparsepc.solvers.fantope.block.admm_steps")
+    monkeypatch.setattr(block, "SOLVERS", [descend_dual])
     assert fantope_admm(S, 2, 0.1, tol=1e-4).objective == pytest.approx(best, abs=1e-4)
 
 
@@ -322,18 +323,6 @@ def test_the_head_start_counts_against_max_iter(rng):
     with pytest.warns(ConvergenceWarning, match="after 2 iterations"):
         fit = fantope_admm(S, 2, 0.05, max_iter=2)
     assert independent_gap(S, fit) <= fit.gap + 1e-10
-
-
-@pytest.mark.parametrize("spectrum", [[1, 1], [1, 0.6, 0.4], [1, 1 - 1e-6, 1e-6]])
-@pytest.mark.parametrize("spill", [0, 1e-4, 10])
-def test_a_cut_stays_in_the_fantope_and_near_its_block(rng, spectrum, spill):
-    V = rng.normal(size=(9, len(spectrum)))
-    V[6:] *= spill
-    V = np.linalg.qr(V)[0]
-    H = (V * spectrum) @ V.T
-    block = cut_down(H, np.arange(6), 2)
-    assert_allclose(project_fantope(block, 2), block, atol=1e-12)
-    assert np.linalg.norm(block - H[:6, :6]) <= 2 * np.trace(H[6:, 6:]) + 1e-12
 
 
 @pytest.mark.parametrize("p", [1, 2, 9, 2100])  # the last is read in strips

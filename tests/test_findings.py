@@ -7,7 +7,8 @@ import pytest
 
 from problems import FANTOPE, SPARSE, nci60
 from sparsepc import SparsePowerPCA, fantope_admm, power_method, sparse_power_method
-from sparsepc.solvers.fantope import block
+from sparsepc.solvers.fantope import accelerated
+from sparsepc.solvers.fantope.admm import admm_steps
 from sparsepc.studies import speed
 from sparsepc.studies.catalogue import results
 from sparsepc.studies.figures.simulations import advantage
@@ -355,7 +356,7 @@ def test_by_default_the_power_loop_only_confirms():
 
 def test_admm_takes_no_step_where_the_book_says_so():
     def steps(S, rho, tol=1e-3):
-        with mock.patch.object(block, "admm_steps", wraps=block.admm_steps) as spy:
+        with mock.patch.object(accelerated, "admm_steps", wraps=admm_steps) as spy:
             fantope_admm(S, 5, rho, tol=tol)
         return spy.call_count
 

@@ -43,6 +43,8 @@ def test_a_released_call_still_binds(name):
     then, now = NAMES[name], make.signatures()[name]
     if name == "sparsepc:parallel_analysis":  # its cap of 10 gave wrong counts
         then = [[*p[:2], "None"] if p[0] == "max_components" else p for p in then]
+    if name in ("sparsepc:FantopePCA", "sparsepc:MetaSparsePCA"):  # as exact, if quick
+        then = [[*p[:2], "'auto'"] if p[0] == "tol" else p for p in then]
     assert all(parameter in now for parameter in then)
     by_position = [parameter for parameter in then if parameter[1] != "KEYWORD_ONLY"]
     assert now[: len(by_position)] == by_position
@@ -69,6 +71,9 @@ def test_released_programs_give_the_released_answers():
         now, then = make.readings(item, X), STORED[name][1]
         if name in ("SparsePowerPCA", "TuningCurve"):
             now, then = without_ties(now), without_ties(then)
+        if name == "FantopePCA":  # its folds are solved to 1e-3
+            assert_same(now["tuning_curve_"], then["tuning_curve_"], 1e-3)
+            then = then | {"tuning_curve_": None}
         assert_same(now, then, 1e-4 if "dual" in then else 1e-6)
 
 

@@ -286,6 +286,8 @@ BAD_SETTINGS = [
     ("missing", "drop"),
     ("variables", "gene0"),
     ("variables", []),
+    ("n_variables", 0),
+    ("n_variables", 2.5),
     ("rule", "junk"),
     ("cv", -4),
     ("grid", 5),

@@ -6,7 +6,8 @@ from .estimators.fantope import FantopePCA
 from .estimators.meta import MetaSparsePCA
 from .estimators.power import PowerPCA, SparsePowerPCA
 from .resampling import parallel_analysis, stability_selection
-from .solvers.fantope.solve import FantopeResult, fantope_admm
+from .solvers.fantope.result import FantopeResult
+from .solvers.fantope.solve import fantope_admm
 from .solvers.loop import Components
 from .solvers.messages import ConvergenceWarning, StructureWarning
 from .solvers.power import PowerResult, power_method

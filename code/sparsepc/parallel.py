@@ -1,6 +1,7 @@
-"""Independent jobs on several cores, with an optional progress bar."""
+"""Independent jobs on several cores, and progress bars."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from joblib import Parallel, delayed
@@ -13,3 +14,15 @@ def run_jobs(
     """Return job(a) for each argument, in order; `bar` holds the options of tqdm."""
     results = Parallel(n_jobs, return_as="generator")(map(delayed(job), arguments))
     return list(tqdm(results, **bar))
+
+
+@contextmanager
+def step_counter(name: str) -> Iterator[Callable[[int, float], None]]:
+    """Yield what a solver calls with its latest steps and its estimated gap."""
+    with tqdm(desc=name, unit=" steps") as bar:
+
+        def report(steps: int, gap: float) -> None:
+            bar.set_postfix_str(f"gap {gap:.1e}", refresh=False)
+            bar.update(steps)
+
+        yield report

@@ -1,8 +1,8 @@
-"""Choosing the sparsity by cross-validation."""
+"""Choosing the sparsity: by cross-validation, or to reach a given size."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -12,15 +12,19 @@ from .sample.centring import Mask
 from .sample.pooling import AnySample, RowSample
 from .shares import projected_shares
 from .solvers.covariance import square_root, strongest_links
+from .solvers.fantope.problem import ROUGH_TOL
+from .solvers.fantope.result import FantopeResult
 from .solvers.fantope.solve import solve_fantope
-from .solvers.linalg import Array, Indices
+from .solvers.linalg import Array, Indices, largest
 from .solvers.settings import check_settings
 from .solvers.sparse_power import sparse_power_path
 
 PENALTY_FRACTIONS = np.geomspace(1, 0.03, 12)
+SIZE_FRACTIONS = [*0.8 ** np.arange(30), 0]
 LARGEST_REFINED = 100  # beyond this, a few variables more or less tell a reader nothing
 
 Path = Callable[[RowSample], Iterable[Array]]
+Validator = Callable[[Path], Array]
 
 
 @dataclass(frozen=True)
@@ -115,7 +119,7 @@ def score_fold(test: Mask, sample: RowSample, path: Path) -> list[float]:
     return [projected_shares(held_out, fit).sum() for fit in path(train)]
 
 
-def validator(sample: AnySample, model: Any) -> Callable[[Path], Array]:
+def validator(sample: AnySample, model: Any) -> Validator:
     """Draw folds by the model's settings; return what scores a path on each of them."""
     if not isinstance(sample, RowSample):
         raise ValueError(
@@ -161,9 +165,34 @@ def size_path(train: RowSample, sizes: Sequence[int], k: int) -> Iterator[Array]
 
 
 def penalty_path(train: RowSample, fractions: Array, k: int) -> Iterator[Array]:
-    """Follow the Fantope fit down from the penalty at which it is diagonal."""
-    fit = None
+    """Fit the Fantope at these fractions of the penalty at which it is diagonal."""
     for penalty in strongest_links(train.covariance).max() * fractions:
         # Held-out variance does not need the tolerance that a support needs.
-        fit = solve_fantope(train.covariance, k, penalty, tol=1e-3, warm_start=fit)
-        yield fit.components
+        yield solve_fantope(train.covariance, k, penalty, ROUGH_TOL).components
+
+
+def scores_while_they_pay(held_out: Validator, p: int, k: int) -> Array:
+    """Score the default penalties, largest first, until going on cannot pay.
+
+    That is once the score has fallen from a peak which classical PCA, where the path
+    ends, does not reach. The smaller penalties would be by far the slowest.
+    """
+    path_end = cache(lambda: held_out(partial(size_path, sizes=[p], k=k)).mean())
+    columns = []
+    for fraction in PENALTY_FRACTIONS[:, None]:
+        columns.append(held_out(partial(penalty_path, fractions=fraction, k=k)))
+        peak = max(column.mean() for column in columns)
+        if columns[-1].mean() < (1 - ROUGH_TOL) * peak and path_end() < peak:
+            break
+    return np.hstack(columns)
+
+
+def fit_of_size(
+    solve: Callable[[float], FantopeResult], penalty: float, size: int
+) -> tuple[FantopeResult, Indices]:
+    """Lower the penalty until the fit has `size` variables; return its heaviest."""
+    for fraction in SIZE_FRACTIONS:
+        if len((fit := solve(fraction * penalty)).support) >= size:
+            break
+    heaviest = largest(fit.block.diagonal(), min(size, len(fit.support)))
+    return fit, fit.support[heaviest]

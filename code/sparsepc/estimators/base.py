@@ -28,6 +28,7 @@ class LoadingsModel(FittedLoadings):
     tol: float = TOL
     max_iter: int = MAX_ITER
     random_state: int | None = 0
+    _check_shared = staticmethod(check_settings)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -110,7 +111,7 @@ class LoadingsModel(FittedLoadings):
 
     def _check_settings(self, p: float) -> None:
         """Check the settings for p columns; p is infinite until they have been read."""
-        check_settings(self.get_params())
+        self._check_shared(self.get_params())
         check_count(self.n_components, f"With n_features = {p}, n_components", p)
 
     def _allowed(self) -> Indices:

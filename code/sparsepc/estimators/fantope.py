@@ -1,6 +1,7 @@
 """Sparse PCA by the Fantope relaxation, for one table."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from numbers import Number
@@ -9,16 +10,39 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from ..parallel import step_counter
 from ..sample.noise import noise_maxima
 from ..sample.pooling import AnySample
 from ..solvers.covariance import Covariance, strongest_links
+from ..solvers.fantope.answer import SETTLED, embed
+from ..solvers.fantope.problem import ROUND_OFF
+from ..solvers.fantope.result import FantopeResult
 from ..solvers.fantope.screening import MAX_DENSE
-from ..solvers.fantope.solve import MAX_ITER, ROUND_OFF, TOL, embed, solve_fantope
-from ..solvers.linalg import Array, Indices
-from ..solvers.messages import StructureWarning, warn
-from ..solvers.settings import check_choice, check_count, check_number
-from ..tuning import PENALTY_FRACTIONS, TuningCurve, penalty_path, validator
+from ..solvers.fantope.solve import MAX_ITER, solve_fantope
+from ..solvers.linalg import Array, Indices, eigenvalues
+from ..solvers.messages import ConvergenceWarning, StructureWarning, warn
+from ..solvers.settings import (
+    check_choice,
+    check_count,
+    check_fantope_settings,
+    check_number,
+)
+from ..tuning import (
+    PENALTY_FRACTIONS,
+    TuningCurve,
+    fit_of_size,
+    penalty_path,
+    scores_while_they_pay,
+    validator,
+)
 from .base import TunedModel
+
+HIGH_RANK = 3  # times k; beyond it the top k directions stand for too little
+
+
+def solution_rank(block: Array) -> int:
+    """Count the eigenvalues that a settled answer can tell from zero."""
+    return int(np.count_nonzero(eigenvalues(block) > SETTLED))
 
 
 @dataclass(eq=False, repr=False)
@@ -29,8 +53,17 @@ class FantopeModel(TunedModel):
     _: KW_ONLY
     assume_centered: bool = False
     variables: Sequence[Any] | None = None
-    tol: float = TOL
+    n_variables: int | None = None
+    tol: Any = "auto"
     max_iter: int = MAX_ITER
+    _check_shared = staticmethod(check_fantope_settings)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle of format 1 lacks a setting, and a record of how it ended."""
+        super().__setstate__({"n_variables": None} | state)
+        if "components_" in state and "ending_" not in state:
+            self.ending_, self.rank_ = "unrecorded", solution_rank(self._block)
+            self.doubtful_: list[Any] = []
 
     @property
     def projection_(self) -> Array:
@@ -43,6 +76,11 @@ class FantopeModel(TunedModel):
             check_choice(self.penalty, "penalty, if not a number,", ("auto", "cv"))
         else:
             check_number(self.penalty, "penalty")
+        if self.n_variables is not None:
+            most = min(
+                p, MAX_DENSE, p if self.variables is None else len(self.variables)
+            )
+            check_count(self.n_variables, "n_variables", most, self.n_components)
         for fraction in [] if self.grid is None else self.grid:
             if check_number(fraction, "Each of grid") > 1:
                 raise ValueError(
@@ -86,27 +124,65 @@ class FantopeModel(TunedModel):
                 "survive screening, which is the Fantope solver's limit. Pass a grid "
                 f"of fractions well above {least:.2g}, or use penalty='auto'."
             )
-        path = partial(penalty_path, fractions=fractions, k=self.n_components)
-        penalties = links.max() * fractions
-        self.tuning_curve_ = TuningCurve("penalty", penalties, held_out(path))
+        if self.grid is None:
+            scores = scores_while_they_pay(held_out, len(links), self.n_components)
+        else:
+            k = self.n_components
+            scores = held_out(partial(penalty_path, fractions=fractions, k=k))
+        penalties = links.max() * fractions[: scores.shape[1]]
+        self.tuning_curve_ = TuningCurve("penalty", penalties, scores)
         return float(penalties[self.tuning_curve_.choose(self.rule)])
 
     def _solve(self, sample: AnySample, sparsity: float) -> Array:
         among, k = self._allowed(), self.n_components
         data = sample.covariance.among(among)
-        fit = solve_fantope(data, k, sparsity, self.tol, self.max_iter)
-        self.support_, self._block = among[fit.support], fit.block
-        self.penalty_, self.gap_ = sparsity, fit.gap
-        # scikit-learn counts a start that is already optimal as one iteration.
-        self.n_iter_, self.converged_ = max(fit.n_iter, 1), fit.converged
+        if self.n_variables is None:
+            fit = answer = self._solve_at(data, sparsity)
+            kept = np.arange(len(among))
+        else:
+            solve = partial(self._solve_at, data)
+            # From above the largest useful penalty, the first steps would be wasted.
+            start = min(sparsity, strongest_links(data).max())
+            fit, kept = fit_of_size(solve, start, self.n_variables)
+            answer = solve_fantope(data.among(kept), k, 0)
+        self.support_, self._block = among[kept[answer.support]], answer.block
+        self._record(fit, among)
         if len(among) > k:
-            self._warn_if_featureless(data, fit.support)
+            self._warn_if_featureless(data, fit)
         components = np.zeros((k, self.n_features_in_))
-        components[:, among] = fit.components
+        components[:, among[kept]] = answer.components
         return components
 
-    def _warn_if_featureless(self, data: Covariance, support: Indices) -> None:
-        if np.abs(np.triu(self._block, 1)).max() <= ROUND_OFF**0.5:
+    def _solve_at(self, data: Covariance, penalty: float) -> FantopeResult:
+        progress = step_counter(f"penalty {penalty:.3g}")
+        with progress if self.verbose else nullcontext() as report:
+            limits = self.tol, self.max_iter
+            return solve_fantope(
+                data, self.n_components, penalty, *limits, None, report
+            )
+
+    def _record(self, fit: FantopeResult, among: Indices) -> None:
+        """Keep what the solve says of itself, and warn where it fell short."""
+        self.penalty_, self.gap_, self.ending_ = fit.penalty, fit.gap, fit.ending
+        # scikit-learn counts a start that is already optimal as one iteration.
+        self.n_iter_, self.converged_ = max(fit.n_iter, 1), fit.converged
+        self.doubtful_ = self._names()[among[list(fit.doubtful)]].tolist()
+        self.rank_ = solution_rank(fit.block)
+        if fit.ending == "round-off" and fit.converged and fit.penalty:
+            warn(
+                f"Round-off, not tol, ended the solve, at a gap of {fit.gap:.2e}.",
+                ConvergenceWarning,
+            )
+        if len(self.support_) < (self.n_variables or 0):
+            warn(
+                f"Only {len(self.support_)} of the {self.n_variables} variables asked "
+                "for have any weight in the leading components.",
+                StructureWarning,
+            )
+
+    def _warn_if_featureless(self, data: Covariance, fit: FantopeResult) -> None:
+        k = self.n_components
+        if np.abs(np.triu(fit.block, 1)).max() <= ROUND_OFF**0.5:
             warn(
                 "The solution is diagonal: it found no structure beyond the largest "
                 "variances, and is arbitrary if those tie. The penalty is "
@@ -114,9 +190,18 @@ class FantopeModel(TunedModel):
                 f"{strongest_links(data).max():.4g}.",
                 StructureWarning,
             )
-        elif self.noise_maxima_ is not None:
+            return
+        if self.rank_ > HIGH_RANK * k and self.n_variables is None:
+            share = eigenvalues(fit.block)[-k:].sum() / k
+            warn(
+                f"The solution has rank {self.rank_}, far above {k}: it mixes many "
+                f"subspaces, and its top {k} direction(s) hold {share:.0%} of it. "
+                "Trust the support more than the loadings, or refit with n_variables.",
+                StructureWarning,
+            )
+        if self.noise_maxima_ is not None:
             ceiling = np.quantile(self.noise_maxima_, 0.95)
-            if (inside := strongest_links(data.among(support)).max()) <= ceiling:
+            if (inside := strongest_links(data.among(fit.support)).max()) <= ceiling:
                 warn(
                     f"The largest covariance within the support, {inside:.4g}, is "
                     f"within the noise (95% level {ceiling:.4g}), so the support may "
@@ -155,9 +240,14 @@ class FantopePCA(FantopeModel):
         Take the means to be zero, and divide by n instead of n - 1.
     variables : sequence of int or labels, optional
         The only columns that may be selected. An integer is always a position.
+    n_variables : int, optional
+        Keep this many variables. The penalty is lowered, a fifth at a time, until the
+        solution has enough; the components are then the classical ones on those of
+        greatest leverage.
     grid : sequence of float, optional
         The penalties that "cv" tries, as fractions of the largest useful one. By
-        default there are twelve, from 1 down to 0.03.
+        default it goes down twelve, from 1 to 0.03, and stops once the score has
+        fallen from a peak that classical PCA does not reach.
     cv : int, default 5
         The number of folds.
     rule : {"paired_se", "one_se", "best"}, default "paired_se"
@@ -165,9 +255,10 @@ class FantopePCA(FantopeModel):
     n_jobs : int, optional
         The cores for cross-validation; -1 uses all.
     verbose : bool, default False
-        Whether cross-validation shows its progress.
-    tol : float, default 1e-8
-        The final fit stops at a duality gap of `tol * penalty * k`. Folds use 1e-3.
+        Whether cross-validation and the final fit show their progress.
+    tol : float or "auto", default "auto"
+        The final fit stops at a duality gap of `tol * penalty * k`; folds use 1e-3.
+        "auto" aims at 1e-8, but ends a long solve once its answer has settled.
     max_iter : int, default 50000
         The most steps of the final fit.
     random_state : int or None, default 0
@@ -204,7 +295,10 @@ class FantopePCA(FantopeModel):
     feature_names_in_ : ndarray of shape (p,)
         Their names, if all were strings.
     projection_ : ndarray of shape (p, p)
-        The solution H, built when asked for.
+        The solution H, built when asked for. Under `n_variables`, the projector onto
+        the components; the attributes below still describe H.
+    rank_ : int
+        The eigenvalues of H above 1e-3. Beyond 3k of them, the fit warns.
     penalty_ : float
         The penalty used.
     gap_ : float
@@ -216,7 +310,12 @@ class FantopePCA(FantopeModel):
     n_iter_ : int
         The solver's steps.
     converged_ : bool
-        Whether the gap met the tolerance.
+        Whether the gap met the tolerance, or the answer settled.
+    ending_ : str
+        What ended the solve: "tol", "settled", "round-off" or "max_iter".
+    doubtful_ : list
+        If the answer settled, the labels of the variables whose leverage is too small
+        to vouch for (under 1e-4). A tighter solve may add or drop them.
 
     References
     ----------

@@ -41,9 +41,14 @@ class MetaSparsePCA(FantopeModel):
         Take the means to be zero, and divide by n instead of n - 1.
     variables : sequence of int or labels, optional
         The only columns that may be selected. An integer is always a position.
+    n_variables : int, optional
+        Keep this many variables. The penalty is lowered, a fifth at a time, until the
+        solution has enough; the components are then the classical ones on those of
+        greatest leverage.
     grid : sequence of float, optional
         The penalties that "cv" tries, as fractions of the largest useful one. By
-        default there are twelve, from 1 down to 0.03.
+        default it goes down twelve, from 1 to 0.03, and stops once the score has
+        fallen from a peak that classical PCA does not reach.
     cv : int, default 5
         The number of folds.
     rule : {"paired_se", "one_se", "best"}, default "paired_se"
@@ -51,9 +56,10 @@ class MetaSparsePCA(FantopeModel):
     n_jobs : int, optional
         The cores for cross-validation; -1 uses all.
     verbose : bool, default False
-        Whether cross-validation shows its progress.
-    tol : float, default 1e-8
-        The final fit stops at a duality gap of `tol * penalty * k`. Folds use 1e-3.
+        Whether cross-validation and the final fit show their progress.
+    tol : float or "auto", default "auto"
+        The final fit stops at a duality gap of `tol * penalty * k`; folds use 1e-3.
+        "auto" aims at 1e-8, but ends a long solve once its answer has settled.
     max_iter : int, default 50000
         The most steps of the final fit.
     random_state : int or None, default 0
@@ -90,7 +96,10 @@ class MetaSparsePCA(FantopeModel):
     feature_names_in_ : ndarray of shape (p,)
         Their names, if all were strings.
     projection_ : ndarray of shape (p, p)
-        The solution H, built when asked for.
+        The solution H, built when asked for. Under `n_variables`, the projector onto
+        the components; the attributes below still describe H.
+    rank_ : int
+        The eigenvalues of H above 1e-3. Beyond 3k of them, the fit warns.
     penalty_ : float
         The penalty used.
     gap_ : float
@@ -102,7 +111,12 @@ class MetaSparsePCA(FantopeModel):
     n_iter_ : int
         The solver's steps.
     converged_ : bool
-        Whether the gap met the tolerance.
+        Whether the gap met the tolerance, or the answer settled.
+    ending_ : str
+        What ended the solve: "tol", "settled", "round-off" or "max_iter".
+    doubtful_ : list
+        If the answer settled, the labels of the variables whose leverage is too small
+        to vouch for (under 1e-4). A tighter solve may add or drop them.
     tasks_ : Index
         The task labels, in order of appearance.
     task_means_ : ndarray of shape (m, p)
@@ -302,7 +316,8 @@ class MetaSparsePCA(FantopeModel):
         Returns
         -------
         novel : FantopePCA
-            A fit with this model's other settings, and the task's own mean and scale.
+            A fit with the task's own mean and scale, and this model's other settings
+            apart from `n_variables`.
         """
         self._read(X)
         k = self.n_components if n_components is None else n_components
@@ -311,5 +326,6 @@ class MetaSparsePCA(FantopeModel):
                 f"The support union has {len(self.support_)} variable(s), too few for "
                 f"{k} components. Ask for fewer, or refit with a smaller penalty."
             )
-        novel = FantopePCA(**self.get_params() | {"variables": self.support_.tolist()})
+        within = {"variables": self.support_.tolist(), "n_variables": None}
+        novel = FantopePCA(**self.get_params() | within)
         return novel.set_params(n_components=k, penalty=penalty).fit(X, groups=groups)

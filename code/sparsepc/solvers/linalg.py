@@ -47,11 +47,6 @@ def numerical_rank(A: Array, floor: float) -> int:
     return int(lapack.dpstrf(A, tol=floor)[2])
 
 
-def lower_norm(A: Array, top: Array) -> float:
-    """Return the Euclidean norm of the eigenvalues of A other than those in `top`."""
-    return float(max(float(np.vdot(A, A) - top @ top), 0) ** 0.5)
-
-
 def times(A: Array, V: Array) -> Array:
     """Return AV for symmetric A and a few columns V, in the order BLAS prefers."""
     return V.T.dot(A).T

@@ -79,3 +79,11 @@ def check_settings(settings: dict[str, Any]) -> None:
     for name, value in settings.items():
         if name in CHECKS:
             CHECKS[name](value, name)
+
+
+def check_fantope_settings(settings: dict[str, Any]) -> None:
+    """Do the same where `tol` may also be "auto"."""
+    if isinstance(tol := settings.get("tol"), str):
+        check_choice(tol, "tol, if not a number,", ("auto",))
+        settings = settings | {"tol": 0}
+    check_settings(settings)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..solvers.fantope.solve import TOL, FantopeResult, fantope_admm
+from ..solvers.fantope.result import FantopeResult
+from ..solvers.fantope.solve import TOL, fantope_admm
 from ..solvers.linalg import Array
 from .metrics import recovers
 from .runner import Row, Rows, Study

@@ -1,11 +1,25 @@
 """The two bounds whose difference is the duality gap."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 from scipy.linalg import lapack
 
-from ..linalg import Array, absolute_sum, eigenvalues, times
+from ..linalg import Array, absolute_sum, eigenpairs, eigenvalues, times
+from ..loop import COARSE
+from .admm import Iterate
+from .ritz import ritz_pairs
 
-SLACK = 0.01  # the share of the target by which a bound may overstate
+Candidates = Iterator[tuple[Iterate, Array]]  # states, with their top vectors
+
+
+class Bound(NamedTuple):
+    """A proved bound, or else infinity, and the top eigenpairs found on the way."""
+
+    proved: float
+    values: Array
+    vectors: Array
 
 
 def objective(S: Array, H: Array, rho: float) -> float:
@@ -16,14 +30,6 @@ def objective(S: Array, H: Array, rho: float) -> float:
 def dual_bound(A: Array, k: int) -> float:
     """Return an upper bound on the optimum, if A = S - W and every |W_ij| <= rho."""
     return float(eigenvalues(A)[-k:].sum())
-
-
-def quick_bound(
-    A: Array, k: int, values: Array, vectors: Array, target: float
-) -> float:
-    """Return the sum of A's top k eigenvalues or barely more, given Ritz pairs."""
-    bound = confirmed_sum(A, values, vectors, k, SLACK * target)
-    return bound if bound < np.inf else dual_bound(A, k)
 
 
 def slackness(H: Array, W: Array, rho: float) -> float:
@@ -38,41 +44,36 @@ def absorbing_dual(S: Array, rho: float) -> Array:
     return W
 
 
-def confirmed_sum(
-    A: Array, values: Array, vectors: Array, k: int, slack: float
-) -> float:
+def exact_bound(A: Array, k: int, count: int) -> Bound:
+    values, vectors = eigenpairs(A, min(count, len(A)))
+    return Bound(float(values[-k:].sum()), values, vectors)
+
+
+def try_bound(A: Array, k: int, V: Array, enough: float, depth: int = 1) -> Bound:
+    """Seek a bound of at most `enough`, by the cheapest means that can decide."""
+    values, vectors = ritz_pairs(A, V, V.shape[1], depth)
+    if values[-k:].sum() > enough:  # Ritz values understate, so there is no hope
+        return Bound(np.inf, values, vectors)
+    if len(values) > k and (proved := confirmed_sum(A, values, vectors, k)) <= enough:
+        return Bound(proved, values, vectors)
+    return exact_bound(A, k, len(values))
+
+
+def confirmed_sum(A: Array, values: Array, vectors: Array, k: int) -> float:
     """Bound the sum of A's top k eigenvalues from above, or else return infinity.
 
-    The bound comes from Ritz pairs, in ascending order, and a proof that they have
-    missed nothing larger. It is at most `slack` above the top k Ritz values' sum.
+    The bound comes from more than k Ritz pairs, in ascending order, and a proof that
+    they have missed nothing larger.
     """
-    R = times(A, vectors) - vectors * values
-    overlaps, total, captured = R.T @ R, float(np.vdot(A, A)), float(values[-k:].sum())
-    enough, least_margin = captured + slack, 1e-6 * total**0.5
-
-    def bound(level: float, cut: int) -> float:
-        margin = values[-k] - level
-        if margin <= least_margin:  # round-off could decide the test
-            return np.inf
-        if len(values) == k:  # then the sum is a trace
-            return float(captured + overlaps.trace() / margin)
-        lifted = np.diag(values[cut:]) + overlaps[cut:, cut:] / margin
-        return float(eigenvalues(lifted)[-k:].sum())
-
-    # The eigenvalues beyond the vectors have a known sum, and sum of squares.
-    count = max(len(A) - len(values), 1)
-    mean = (A.trace() - values.sum()) / count
-    squares = total * (1 + 1e-10) - values @ values - 2 * overlaps.trace()
-    if (answer := bound(mean + max(squares - count * mean**2, 0) ** 0.5, 0)) <= enough:
-        return answer
-    if len(values) == k:
-        return np.inf
     cut = int(np.diff(values[: len(values) - k + 1]).argmax()) + 1
-    level = (values[cut - 1] + values[cut]) / 2
-    if (answer := bound(level, cut)) > enough:
+    level, values, V = values[cut - 1 : cut + 1].mean(), values[cut:], vectors[:, cut:]
+    margin = values[-k] - level
+    if margin <= COARSE * np.linalg.norm(A):  # round-off could decide the test
         return np.inf
-    rest = (vectors[:, cut:] * (2 * (values[cut:] - level))) @ vectors[:, cut:].T
+    rest = (V * (2 * (values - level))) @ V.T
     rest -= A
     rest.flat[:: len(A) + 1] += level
-    failed = lapack.dpotrf(rest.T, lower=True, clean=False, overwrite_a=True)[1]
-    return np.inf if failed else answer
+    if lapack.dpotrf(rest.T, lower=True, clean=False, overwrite_a=True)[1]:
+        return np.inf
+    R = times(A, V) - V * values
+    return dual_bound(np.diag(values) + R.T @ R / margin, k)

@@ -1,44 +1,48 @@
-"""A head start for ADMM: gradient descent on the dual, where that is smooth."""
+"""The block solver for strong signals: gradient descent on the dual."""
 
 import numpy as np
 
-from ..linalg import Array, lower_norm, orthonormal, times
-from .certificate import slackness
+from ..linalg import Array, orthonormal, times
+from .admm import Iterate
+from .certificate import Bound, Candidates, slackness
+from .problem import INNER_SHARE, Budget, Problem
 
-TOWERING_RATIO = 2
-PATIENCE = 15
-LEAST_CURVATURE, FIRST_LENGTH = 0.003, 0.2
-
-
-def towering(A: Array, values: Array, k: int) -> bool:
-    """Tell whether A's k-th eigenvalue towers over the norm of all the lower ones."""
-    return bool(values[-k] > TOWERING_RATIO * lower_norm(A, values[-k:]))
+TOWERING = 2  # the k-th eigenvalue's least lead, in norms of the lower ones
+PATIENCE = 15  # the steps allowed for halving the slack
+LEAST_CURVATURE = 0.0015  # as a share of the greatest
+FIRST_LENGTH = 0.2  # later steps measure their own
 
 
 def descend_dual(
-    S: Array, W: Array, values: Array, V: Array, rho: float, goal: float, max_iter: int
-) -> tuple[Array, Array, int]:
-    """Lower the bound until done or stalled; return W, its top vectors and the steps.
+    problem: Problem, state: Iterate, top: Bound, target: float, budget: Budget
+) -> Candidates:
+    """Lower the bound until done or stalled, if the top k eigenvalues stand clear.
 
     The gradient of the bound is -VV'. Scaling it by the curvature of each entry lets
     variables of tiny leverage, which hold ADMM back, move as fast as the rest.
     """
+    S, k, rho = problem
+    W, V, A = state.W, top.vectors[:, -k:], S - state.W
+    shift = (A.trace() - top.values[-k:].sum()) / max(len(A) - k, 1)
+    A.flat[:: len(A) + 1] -= shift  # the lower eigenvalues now average zero
+    values = top.values[-k:] - shift
+    if values[0] <= TOWERING * max(np.vdot(A, A) - values @ values, 0) ** 0.5:
+        return
     curvature = (V * V) @ (1 / values)
-    curvature += LEAST_CURVATURE / 2 * curvature.max()
+    curvature += LEAST_CURVATURE * curvature.max()
     scale, length, H = 1 / (curvature[:, None] + curvature), FIRST_LENGTH, V @ V.T
-    best, record, steps, last_gain = (W, V), slackness(H, W, rho), 0, 0
-    old_W, old_H = W, H
-    while record > goal and steps < min(max_iter, last_gain + PATIENCE):
-        if steps:
-            length = _spectral_length(W - old_W, old_H - H, scale) or length
+    best, record, idle, goal = (H, W, V), slackness(H, W, rho), 0, INNER_SHARE * target
+    while record > goal and idle < PATIENCE and budget.left:
         old_W, old_H = W, H
         W = (W + length * scale * H).clip(-rho, rho)
-        V = orthonormal(times(S - W, V))
-        H, steps = V @ V.T, steps + 1
-        slack = slackness(H, W, rho)
+        V = orthonormal(times(S - W, V) - shift * V)
+        H, idle = V @ V.T, idle + 1
+        budget.spend(1, problem, slack := slackness(H, W, rho))
         if slack <= max(goal, record / 2):
-            best, record, last_gain = (W, V), slack, steps
-    return *best, steps
+            best, record, idle = (H, W, V), slack, 0
+        length = _spectral_length(W - old_W, old_H - H, scale) or length
+    H, W, V = best
+    yield Iterate(H, H, W, state.tau), np.hstack([top.vectors[:, :-k], V])
 
 
 def _spectral_length(move: Array, change: Array, scale: Array) -> float | None:

@@ -2,21 +2,10 @@
 
 import numpy as np
 
-from ..linalg import (
-    Array,
-    Indices,
-    eigenpairs,
-    eigenvalues,
-    lower_norm,
-    orthonormal,
-    submatrix,
-    times,
-)
-from .ritz import random_block, ritz_pairs
+from ..linalg import Array, eigenpairs
+from .ritz import SPARE_VECTORS, ritz_pairs
 
-SPARE_VECTORS = 3
-SMALLEST_TRACKED = 45
-POWER_STEPS, DOMINANCE = 9, 3
+REFRESH = 100  # the steps between exact eigensolves, which find what tracking missed
 
 
 def cap_eigenvalues(values: Array, k: int) -> Array:
@@ -38,29 +27,6 @@ def project_fantope(A: Array, k: int) -> Array:
     return root @ root.T
 
 
-def cut_down(H: Array, rows: Indices, k: int) -> Array:
-    """Return a point of the smaller Fantope near these rows and columns of H."""
-    block = submatrix(H, rows)
-    block = (block + block.T) / 2
-    if len(rows) == len(H):
-        return block
-    if np.vdot(H, H) < k * (1 - 1e-13):
-        return project_fantope(block, k)
-    # H is a projector, so the block has rank k, and its range needs no eigensolve.
-    span = orthonormal(times(block, random_block(len(rows), k)))
-    span = orthonormal(times(block, span))
-    return span @ span.T
-
-
-def dominant(A: Array, values: Array, k: int) -> bool:
-    """Tell whether A's top k eigenvalues stand so far out that a power step will do."""
-    rest = np.abs(values[:-k]).max(initial=0)
-    if len(values) == k or values[-k] <= max(DOMINANCE * rest, rest + 1):
-        return False
-    # A large negative eigenvalue, which is not tracked, would capture the steps.
-    return bool(lower_norm(A, values[-k:]) < values[-k])
-
-
 class TrackingProjector:
     """Projects a slowly changing matrix, reusing the last call's eigenvectors.
 
@@ -69,38 +35,21 @@ class TrackingProjector:
     """
 
     def __init__(self, k: int, vectors: Array) -> None:
-        self.k, self.vectors = k, vectors
-        self.width = max(vectors.shape[1], k + SPARE_VECTORS)
+        self.k, self.vectors, self.calls = k, vectors, 0
         # Past rank k, the top eigenvectors of S - W are a poor guess at those of H.
-        self.exact_next = self.width > k + SPARE_VECTORS
-        self.clear_gap, self.power_steps = False, 0
+        self.afresh = vectors.shape[1] > k + SPARE_VECTORS
 
     def __call__(self, A: Array) -> Array:
-        p = len(A)
-        if self.power_steps and not self.exact_next:
-            self.power_steps -= 1
-            top = orthonormal(times(A, self.vectors[:, -self.k :]))
-            self.vectors[:, -self.k :] = top
-            return top @ top.T
-        if p < SMALLEST_TRACKED or 3 * self.width > p:
-            values, vectors = eigenpairs(A, p)
-        elif self.exact_next:
-            values, vectors = eigenpairs(A, self.width)
+        count = min(self.vectors.shape[1] + SPARE_VECTORS, len(A))
+        self.calls += 1
+        if self.afresh or self.calls % REFRESH == 0:
+            values, vectors = eigenpairs(A, count)
         else:
-            values, vectors = ritz_pairs(A, self.vectors, self.width)
+            values, vectors = ritz_pairs(A, self.vectors, count)
         weights = cap_eigenvalues(values, self.k)
         rank = int(np.count_nonzero(weights))
-        self.width = max(rank + SPARE_VECTORS, self.width - self.exact_next)
-        self.vectors, self.exact_next = vectors[:, -self.width :], False
-        self.clear_gap = dominant(A, values, self.k)
-        self.power_steps = POWER_STEPS * self.clear_gap
+        # Each rank beyond k is a tie in S - W, and one tie has others near it.
+        spare = SPARE_VECTORS + (rank - self.k) // 3
+        self.vectors, self.afresh = vectors[:, -rank - spare :], False
         top = vectors[:, -rank:]
         return (top * weights[-rank:]) @ top.T
-
-    def top_sum(self, A: Array) -> float:
-        """Understate the sum of A's top k eigenvalues, sparing a full eigensolve."""
-        if self.clear_gap:  # power steps leave the spare vectors behind
-            top = self.vectors[:, -self.k :]
-            return float(np.vdot(top, times(A, top)))
-        within = self.vectors.T @ times(A, self.vectors)
-        return float(eigenvalues(within)[-self.k :].sum())

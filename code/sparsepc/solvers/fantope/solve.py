@@ -1,137 +1,25 @@
-"""The Fantope solver's front door, and the certified answer it returns."""
-
-from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+"""The Fantope solver's front door: screen, solve, and say how the solve ended."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..covariance import (
-    Covariance,
-    MatrixCovariance,
-    checked_covariance,
-    strongest_links,
-)
-from ..linalg import EPS, Array, Indices, eigenpairs, fix_signs, submatrix
+from ..covariance import Covariance, checked_covariance
+from ..linalg import EPS, Indices, submatrix
 from ..loop import COARSE
 from ..messages import warn_unconverged
-from ..operator import Operator
-from ..settings import check_count, check_number, check_settings
+from ..settings import check_count, check_fantope_settings, check_number
 from .admm import Iterate
-from .certificate import absorbing_dual, objective
-from .guess import solve_guess
-from .projection import cut_down
+from .answer import Answer, doubts_if_settled, read_answer
+from .certificate import absorbing_dual
+from .problem import INNER_SHARE, ROUGH_TOL, Budget, Problem, Report
+from .result import FantopeResult
 from .screening import screen, tame
 from .working_set import Progress, solve_growing
 
 TOL, MAX_ITER = 1e-8, 50_000
-ROUND_OFF = 1e-9
-
-
-@dataclass(frozen=True, eq=False)
-class FantopeResult:
-    """A feasible point of the Fantope problem, and the proof of how good it is.
-
-    The result keeps S, from which it builds `dual` when first asked, so leave S
-    unchanged until then. To store a result without S, use `detached`.
-
-    Attributes
-    ----------
-    support : ndarray
-        The sorted positions of the variables in use.
-    block : ndarray
-        The solution H on those variables.
-    projection : ndarray of shape (p, p)
-        The whole of H, built when first asked for.
-    components : ndarray of shape (k, p)
-        The top k directions of H, rotated so that their scores are uncorrelated.
-    dual : ndarray of shape (p, p)
-        A matrix Z with entries from -1 to 1. The top k eigenvalues of
-        `S - penalty * Z` sum to at most `objective + gap`.
-    objective : float
-        The value of H.
-    gap : float
-        The optimum lies at most this far above `objective`.
-    converged : bool
-        Whether the gap met the tolerance.
-    n_iter : int
-        The steps taken.
-    n_components : int
-        The dimension k.
-    penalty : float
-        The penalty.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> from sparsepc import fantope_admm
-    >>> S = [[2, 1, 0.1], [1, 2, 0.1], [0.1, 0.1, 1]]
-    >>> fit = fantope_admm(S, 1, penalty=0.2)
-    >>> bound = np.linalg.eigvalsh(S - 0.2 * fit.dual)[-1]
-    >>> print(f"{fit.objective:.6f} <= optimum <= {bound:.6f}")
-    2.600000 <= optimum <= 2.600000
-    """
-
-    support: Indices
-    block: Array
-    objective: float
-    gap: float
-    converged: bool
-    n_iter: int
-    n_components: int
-    penalty: float
-    _covariance: Covariance = field(repr=False)
-    _inside: Array = field(repr=False)
-    _kept: Indices = field(repr=False)
-    _progress: Progress = field(repr=False)
-
-    @cached_property
-    def projection(self) -> Array:
-        return embed(self.block, self.support, len(self._covariance.variances))
-
-    @cached_property
-    def dual(self) -> Array:
-        S = self._covariance.covariance()
-        was = self._covariance.variances, self._inside
-        now = S.diagonal(), S[np.ix_(self.support, self.support)]
-        noise = 1e-12 * np.abs(was[0]).max()
-        if not all(map(partial(np.allclose, atol=noise), now, was)):
-            raise ValueError("S was modified or detached, so the dual is lost.")
-        W = absorbing_dual(S, self.penalty)
-        # Cancelling an isolated variable's row outright never raises the bound.
-        linked = strongest_links(MatrixCovariance(S))[self._kept] > self.penalty
-        rows = self._kept[linked]
-        W[np.ix_(rows, rows)] = self._progress.W[np.ix_(linked, linked)]
-        return ((W + W.T) / (2 * self.penalty or 1)).clip(-1, 1)
-
-    @cached_property
-    def components(self) -> Array:
-        """The top k directions of the solution, rotated to diagonalise S."""
-        k = self.n_components
-        span = eigenpairs(self.block, k)[1]
-        rotation = eigenpairs(span.T @ self._inside @ span, k)[1][:, ::-1]
-        components = np.zeros((k, len(self._covariance.variances)))
-        components[:, self.support] = (span @ rotation).T
-        components[np.abs(components) < 1e-12] = 0
-        return fix_signs(components)
-
-    def detached(self) -> "FantopeResult":
-        """Return a copy without S, which is small to store.
-
-        Returns
-        -------
-        result : FantopeResult
-            The same answer. It still serves as a warm start, but has no `dual`.
-        """
-        blank = Operator(np.empty((0, len(self._covariance.variances))))
-        progress = replace(self._progress, W=np.empty((0, 0)))
-        return replace(self, _covariance=blank, _progress=progress)
-
-
-def embed(block: Array, support: Indices, p: int) -> Array:
-    matrix = np.zeros((p, p))
-    matrix[np.ix_(support, support)] = block
-    return matrix
+EASY_WORK = 100_000  # steps times variables; until then a solve does not just settle
+# The penalties that a warm start serves, over its own. A denser one is a burden.
+LOWEST, HIGHEST = 0.5, 1.1
 
 
 def fantope_admm(
@@ -139,7 +27,7 @@ def fantope_admm(
     n_components: int,
     penalty: float,
     *,
-    tol: float = TOL,
+    tol: float | str = TOL,
     max_iter: int = MAX_ITER,
     warm_start: FantopeResult | None = None,
 ) -> FantopeResult:
@@ -157,13 +45,15 @@ def fantope_admm(
         The dimension k of the subspace.
     penalty : float
         The weight of the L1 norm, in the units of S.
-    tol : float, default 1e-8
+    tol : float or "auto", default 1e-8
         Stop at a gap of `tol * penalty * k`, or at round-off if that is larger. If
         round-off is large beside the k-th variance, the fit counts as unconverged.
+        "auto" aims at 1e-8, but ends a long solve once its answer has settled.
     max_iter : int, default 50000
         The most steps, counting those of any head start.
     warm_start : FantopeResult, optional
-        An earlier result with the same p and k.
+        An earlier result with the same p and k. It is used if `penalty` is from 0.5
+        to 1.1 times its own; from further away, starting afresh is quicker.
 
     Returns
     -------
@@ -183,7 +73,7 @@ def fantope_admm(
     >>> fit.support, fit.components.round(2)
     (array([0, 1]), array([[0.71, 0.71, 0.  ]]))
     """
-    check_settings(locals())
+    check_fantope_settings(locals())
     penalty, covariance = check_number(penalty, "penalty"), checked_covariance(S)
     return solve_fantope(covariance, n_components, penalty, tol, max_iter, warm_start)
 
@@ -192,88 +82,94 @@ def solve_fantope(
     covariance: Covariance,
     n_components: int,
     penalty: float,
-    tol: float = TOL,
+    tol: float | str = TOL,
     max_iter: int = MAX_ITER,
     warm_start: FantopeResult | None = None,
+    report: Report | None = None,
 ) -> FantopeResult:
     """Do the work of `fantope_admm` on a covariance that need not be held in full."""
     p = len(covariance.variances)
     k = check_count(n_components, "n_components", p)
     linked, isolated = screen(covariance, k, rho := float(penalty))
     kept = np.sort(np.concatenate([linked, isolated]))
-    if warm_start is not None:
-        _check_warm_start(warm_start, p, k)
-        kept = np.union1d(kept, warm_start._kept[warm_start._progress.active])
+    if warm := _if_near(warm_start, p, k, rho):
+        kept = np.union1d(kept, warm._kept[warm._progress.active])
     whole = covariance.among(kept).covariance()
     S, removed = tame(whole, kept.searchsorted(isolated), rho)
+    problem, budget = Problem(S, k, rho), Budget(max_iter, report)
     floor = 200 * EPS * k * (float(np.vdot(S, S)) ** 0.5 + rho)
-    target = max(asked := tol * rho * k, floor)
-    goal = 0.9 * target  # this leaves room for the rounding that reads off the support
-    if warm_start is None:
-        start = solve_guess(S, k, rho, goal, max_iter)
-    else:
-        start = _resume(warm_start, kept, S, rho)
-    progress = solve_growing(S, k, rho, goal, max_iter, start)
-    chosen, block, value = _read_answer(S, k, rho, progress, progress.bound - target)
-    gap = max(progress.bound - value, 0.0)
+    target = max(asked := (TOL if tol == "auto" else float(tol)) * rho * k, floor)
+    first = max(target, ROUGH_TOL * rho * k * (tol == "auto"))
+    start = _resume(warm, kept, problem) if warm else None
+    progress, answer, doubts = _tighten(problem, start, first, target, budget)
+    gap = max(progress.bound - answer.value, 0.0)
     # Beside one huge variance, round-off can hide the other components.
     blurred = floor > asked and floor > COARSE * k * np.sort(abs(S.diagonal()))[-k]
-    if not (converged := bool(gap <= target and not blurred)):
-        reached, stopped = max(gap, floor), gap <= target
-        warn_unconverged("The duality gap", progress.steps, reached, asked, stopped)
+    if doubts is not None:
+        ending = "settled"
+    elif gap > target and not budget.left:
+        ending = "max_iter"
+    else:
+        ending = "round-off" if blurred or gap > asked else "tol"
+    if not (converged := not blurred and (doubts is not None or bool(gap <= target))):
+        reached, stuck = max(gap, floor), ending != "max_iter"
+        warn_unconverged("The duality gap", budget.steps, reached, asked, stuck)
     return FantopeResult(
-        support=kept[chosen],
-        block=block,
-        objective=value + removed,
+        support=kept[answer.support],
+        block=answer.block,
+        objective=answer.value + removed,
         gap=gap,
         converged=converged,
-        n_iter=progress.steps,
+        n_iter=budget.steps,
         n_components=k,
         penalty=rho,
         _covariance=covariance,
-        _inside=submatrix(whole, chosen),
+        _inside=submatrix(whole, answer.support),
         _kept=kept,
         _progress=progress,
+        ending=ending,
+        doubtful=() if doubts is None else tuple(kept[doubts].tolist()),
     )
 
 
-def _read_answer(
-    S: Array, k: int, rho: float, progress: Progress, enough: float
-) -> tuple[Indices, Array, float]:
-    """Cut H down to the sparse iterate's support, unless that forfeits the gap.
-
-    Return the support, the block of H on it, and the objective.
-    """
-    state, order = progress.state, progress.active.argsort()
-    best = None
-    for matrix, floor in ((state.L, ROUND_OFF), (state.H, ROUND_OFF), (state.H, EPS)):
-        rows = order[matrix.diagonal()[order] > floor]
-        if len(rows) < k:
-            continue
-        chosen, block = progress.active[rows], cut_down(state.H, rows, k)
-        value = objective(submatrix(S, chosen), block, rho)
-        if best is None or value > best[-1]:
-            best = chosen, block, value
-        if value >= enough:
-            break
-    assert best is not None  # H has trace k and no diagonal entry above 1
-    return best
+def _tighten(
+    problem: Problem, state: Progress | None, goal: float, target: float, budget: Budget
+) -> tuple[Progress, Answer, Indices | None]:
+    """Cut the gap tenfold at a time, from `goal` to `target` or until H settles."""
+    last: Answer | None = None
+    while True:
+        # The share leaves room for the cut that reads off the support.
+        state = solve_growing(problem, state, INNER_SHARE * goal, budget)
+        answer = read_answer(problem, state, state.bound - goal)
+        gap = state.bound - answer.value
+        if gap <= target or goal == target or not budget.left:
+            return state, answer, None
+        laborious = budget.work > EASY_WORK
+        doubts = doubts_if_settled(last, answer) if last and laborious else None
+        if doubts is not None:
+            return state, answer, doubts
+        last, goal = answer, max(min(gap, goal) / 10, target)
 
 
-def _check_warm_start(warm: object, p: int, k: int) -> None:
+def _if_near(warm: object, p: int, k: int, rho: float) -> FantopeResult | None:
+    """Check a warm start, and drop one that is too far away to be of use."""
+    if warm is None:
+        return None
     if not isinstance(warm, FantopeResult):
         raise TypeError("warm_start must be a result of fantope_admm.")
     earlier = len(warm._covariance.variances), warm.n_components
     if earlier != (p, k):
         raise ValueError(f"warm_start has (p, k) = {earlier}, but {(p, k)} is needed.")
+    return warm if LOWEST * warm.penalty <= rho <= HIGHEST * warm.penalty else None
 
 
-def _resume(warm: FantopeResult, kept: Indices, S: Array, rho: float) -> Progress:
+def _resume(warm: FantopeResult, kept: Indices, problem: Problem) -> Progress:
     """Carry an earlier state over to this problem's variables and penalty."""
+    S, _, rho = problem
     old, ratio = warm._progress, rho / warm.penalty if warm.penalty else 1.0
     active = np.searchsorted(kept, warm._kept[old.active])
     inner = (old.state.W * ratio).clip(-rho, rho)
     W = absorbing_dual(S, rho)
     W[np.ix_(active, active)] = inner
-    state = Iterate(old.state.H, old.state.L, inner, old.state.tau * (ratio or 1.0))
+    state = Iterate(old.state.H, old.state.L, inner, old.state.tau)
     return Progress(active, state, W)

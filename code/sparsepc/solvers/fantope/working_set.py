@@ -4,16 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..linalg import Array, Indices, eigenpairs, submatrix
+from ..linalg import Array, Indices, numerical_rank, submatrix
 from .admm import Iterate
 from .block import solve_block
-from .certificate import SLACK, absorbing_dual, confirmed_sum, dual_bound, objective
-from .ritz import krylov_pairs, random_block
+from .certificate import absorbing_dual, exact_bound, objective, try_bound
+from .outside import fit_outside, newcomers, suspects
+from .problem import INNER_SHARE, ROUGH_TOL, ROUND_OFF, Budget, Problem
+from .ritz import SPARE_VECTORS, random_block, ritz_pairs
 
-SMALLEST_WORTHWHILE = 250
-SPARE_VECTORS = 6
-ROUGH_TOLERANCE = 0.03
-FIT_STEPS = 20
+SMALLEST = 80  # with no more variables than this, all are active from the start
+MOST = 0.75  # so are they all, once the set passes this share
+DEPTH = 2  # the products with S - W in each search for eigenvectors outside the set
+TIGHTEN = 30  # each later round aims this far below the last round's gap
 
 
 @dataclass(frozen=True)
@@ -24,134 +26,54 @@ class Progress:
     state: Iterate
     W: Array
     bound: float = np.inf
-    steps: int = 0
 
 
 def solve_growing(
-    S: Array, k: int, rho: float, target: float, max_iter: int, warm: Progress | None
+    problem: Problem, warm: Progress | None, target: float, budget: Budget
 ) -> Progress:
     """Return a state within `target` of its bound, unless the steps run out."""
-    if warm is not None and warm.bound < np.inf:
-        return warm
-    p, width, steps = len(S), k + SPARE_VECTORS, 0 if warm is None else warm.steps
-    state, active = (None, np.arange(p)) if warm is None else (warm.state, warm.active)
-    worthwhile = p > max(SMALLEST_WORTHWHILE, 12 * k) and rho * k > target
-    if warm is None and not worthwhile:
-        state, bound, steps = solve_block(S, k, rho, target, max_iter, None)
-        return Progress(active, state, state.W, bound, steps)
+    (S, k, rho), p = problem, len(problem.S)
     W = absorbing_dual(S, rho) if warm is None else warm.W
-    if worthwhile:
-        probes = krylov_pairs(S - W, random_block(p, width), width)[1]
-        if warm is None:
-            active = _heaviest((probes[:, -k:] ** 2).sum(axis=1), 0.97, 4 * k, p)
-            active = np.union1d(active, np.argsort(-S.diagonal(), kind="stable")[:k])
-    elif state is not None:
-        active, state = _grow(active, np.setdiff1d(np.arange(p), active), state, W)
-
-    goal = rough_goal = max(target / 2, ROUGH_TOLERANCE * rho * k)
-    while len(active) < p:
-        inside = np.ix_(active, active)
-        block = S[inside]
-        state, inner, used = solve_block(block, k, rho, goal, max_iter - steps, state)
-        steps, W[inside], lower = steps + used, state.W, objective(block, state.H, rho)
-        values, vectors = eigenpairs(block - state.W, len(active))
-        weights = _fit_outside_rows(S, W, rho, active, state.H, values, vectors, k)
-        if steps == max_iter:
-            return Progress(active, state, W, dual_bound(S - W, k), steps)
-        if weights.sum() > max(target / 2, goal / 30):
-            share = 1 - target / 8 / weights.sum()
-            newcomers = _heaviest(weights, share, 1, len(active))
-        else:
-            seeds = np.zeros((p, min(width, len(active))))
-            seeds[active] = vectors[:, -width:]
-            residual = S - W
-            outer, probes = krylov_pairs(residual, np.hstack([seeds, probes]), width)
-            bound = float(outer[-k:].sum())
-            if bound - lower <= target:  # Ritz values understate, so confirm
-                bound = confirmed_sum(residual, outer, probes, k, SLACK * target)
-                if bound - lower > target:
-                    outer, probes = eigenpairs(residual, width)
-                    bound = float(outer[-k:].sum())
-                if bound - lower <= target:
-                    return Progress(active, state, W, bound, steps)
-            if bound - inner < max(target / 2, 0.3 * (inner - lower)):
-                goal = max(target / 2, goal / 1000)
-                continue
-            weights = (probes[:, outer >= min(values[-k], outer[-k])] ** 2).sum(axis=1)
-            weights[active] = 0
-            newcomers = _heaviest(weights, 0.9, 5, max(10, len(active) // 2))
-        if not len(newcomers) or len(active) + len(newcomers) > 0.75 * p:
-            newcomers = np.setdiff1d(np.arange(p), active)
-        active, state = _grow(active, newcomers, state, W)
-        if 6 * len(active) < p:  # solving finely now costs less than a second check
-            goal = min(goal, max(target / 2, rough_goal / 1000))
-
-    block = submatrix(S, active)
-    state, bound, used = solve_block(block, k, rho, target, max_iter - steps, state)
-    W = submatrix(state.W, np.argsort(active))
-    return Progress(active, state, W, bound, steps + used)
+    state, active = (None, np.arange(p)) if warm is None else (warm.state, warm.active)
+    probes = random_block(p, k + SPARE_VECTORS)
+    if warm is None and p > max(SMALLEST, 2 * k) and rho * k > target:
+        probes = ritz_pairs(S - W, probes, k + SPARE_VECTORS, DEPTH)[1]
+        active = suspects(problem, probes[:, -k:])
+    goal = ROUGH_TOL * rho * k
+    while len(active) <= MOST * p:
+        block, goal = Problem(submatrix(S, active), k, rho), max(goal, target)
+        state, inner = solve_block(
+            block, _padded(state, W, active), INNER_SHARE * goal, budget
+        )
+        W[np.ix_(active, active)] = state.W
+        rank = max(k, numerical_rank(state.H, ROUND_OFF))
+        # A row that misses by e raises the bound by about e^2 over the eigenvalue.
+        allowed = goal / TIGHTEN * max(abs(inner.values[-k]), rho)
+        fit_outside(problem, W, active, inner.vectors[:, -rank:], allowed)
+        if not budget.left:
+            return Progress(active, state, W, exact_bound(S - W, k, k).proved)
+        seeds = np.zeros((p, len(inner.values)))
+        seeds[active] = inner.vectors
+        seeds = np.hstack([seeds, probes[:, :SPARE_VECTORS]])
+        enough = objective(block.S, state.H, rho) + target
+        outer = try_bound(S - W, k, seeds, enough, DEPTH)
+        if outer.proved <= enough:
+            return Progress(active, state, W, outer.proved)
+        probes = outer.vectors[:, -k - SPARE_VECTORS :]
+        excess = outer.values[-k:].sum() - inner.values[-k:].sum()
+        if excess > goal or goal == target:
+            level = min(inner.values[-k], outer.values[-k - 1])
+            active = np.concatenate([active, newcomers(outer, level, active)])
+        goal = max(excess, goal) / TIGHTEN
+    active = np.concatenate([active, np.delete(np.arange(p), active)])
+    block = Problem(submatrix(S, active), k, rho)
+    state, inner = solve_block(block, _padded(state, W, active), target, budget)
+    return Progress(active, state, submatrix(state.W, active.argsort()), inner.proved)
 
 
-def _heaviest(weights: Array, share: float, fewest: int, most: int) -> Indices:
-    """Return the largest positive weights that together hold this share."""
-    order = np.argsort(-weights, kind="stable")
-    needed = int(np.cumsum(weights[order]).searchsorted(share * weights.sum())) + 1
-    chosen = order[: min(max(needed, fewest), most)]
-    return chosen[weights[chosen] > 0]
-
-
-def _grow(
-    active: Indices, newcomers: Indices, state: Iterate, W: Array
-) -> tuple[Indices, Iterate]:
-    active, pad = np.concatenate([active, newcomers]), (0, len(newcomers))
-    H, L = np.pad(state.H, pad), np.pad(state.L, pad)
-    return active, Iterate(H, L, W[np.ix_(active, active)], state.tau)
-
-
-def _fit_outside_rows(
-    S: Array,
-    W: Array,
-    rho: float,
-    active: Indices,
-    H: Array,
-    values: Array,
-    vectors: Array,
-    k: int,
-) -> Array:
-    """Fill W between outside and active variables; return each row's cost in gap.
-
-    An outside variable raises the top eigenvalues of S - W only as far as its row
-    overlaps their eigenvectors. Each row is a box-constrained least-squares fit.
-    """
-    across = S[active]
-    linked = (np.abs(across) > rho).any(axis=0)
-    linked[active] = False
-    rows, costs = np.flatnonzero(linked), np.zeros(len(S))
-    wanted = across.T[rows]
-    rank = max(k, int((((H @ vectors) * vectors).sum(axis=0) > 1e-6).sum()))
-    level = max(abs(values[-k]), rho)
-    # Eigenvectors just below the top count too, lest the row lift them past it.
-    nearness = 1 / (1 + np.maximum(values[-rank] - values, 0) / (0.02 * level))
-    top = vectors[:, -rank:]
-    fitted = _box_fit(wanted, wanted.clip(-rho, rho), vectors * nearness**0.5, rho)
-    fitted = _box_fit(wanted, fitted, top, rho)
-    band = W[active]  # whole rows are far quicker to write than scattered entries
-    band[:, rows] = fitted.T
-    W[active], W[:, active] = band, band.T
-    costs[rows] = (((wanted - fitted) @ top) ** 2).sum(axis=1) / level
-    return costs
-
-
-def _box_fit(wanted: Array, dual: Array, V: Array, rho: float) -> Array:
-    """Minimise ||(wanted - dual)V|| over |dual| <= rho by accelerated gradients."""
-    # Single precision is enough: any point of the box is a valid dual.
-    goal, now, basis = (a.astype(np.float32) for a in (wanted / rho, dual / rho, V))
-    # A gradient step is the affine map dual -> dual @ keep + aim.
-    keep = np.eye(len(V), dtype=np.float32) - basis @ basis.T
-    aim, ahead = goal - goal @ keep, now
-    for step in range(FIT_STEPS):
-        moved = ahead @ keep
-        moved += aim
-        moved.clip(-1, 1, out=moved)
-        ahead, now = moved + step / (step + 3) * (moved - now), moved
-    return rho * now.astype(float)
+def _padded(state: Iterate | None, W: Array, active: Indices) -> Iterate | None:
+    """Extend a state to the variables that have joined since, at leverage zero."""
+    if state is None:
+        return None
+    H, L = (np.pad(M, (0, len(active) - len(M))) for M in (state.H, state.L))
+    return Iterate(H, L, submatrix(W, active), state.tau)

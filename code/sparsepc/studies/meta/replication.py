@@ -5,7 +5,7 @@ from itertools import islice
 import numpy as np
 
 from ... import FantopePCA, MetaSparsePCA, fantope_admm
-from ...solvers.fantope.solve import ROUND_OFF
+from ...solvers.fantope.problem import ROUND_OFF
 from ...solvers.linalg import Array, eigenpairs, largest
 from ..metrics import recovers
 from ..runner import Row, Rows, Study

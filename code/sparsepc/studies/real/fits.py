@@ -8,7 +8,7 @@ import numpy as np
 
 from ... import fantope_admm
 from ...sample.pooling import RowSample
-from ...solvers.fantope.solve import FantopeResult
+from ...solvers.fantope.result import FantopeResult
 from ...solvers.linalg import Array, Indices
 from ..metrics import support_scores
 from ..runner import Row, Rows, Study

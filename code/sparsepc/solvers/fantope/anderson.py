@@ -1,0 +1,47 @@
+"""Anderson's extrapolation of a slowly converging fixed-point map."""
+
+import numpy as np
+
+from ..linalg import Array
+
+MEMORY = 10  # the past moves that are combined
+RIDGE = 1e-5  # keeps the combination finite when past moves are nearly parallel
+SETBACK = 1.5  # a guess is withdrawn if the residual grows by more than this
+
+
+class Anderson:
+    """Given x and g(x), proposes the mixture of past images with least residual."""
+
+    def __init__(self, size: int) -> None:
+        # Single precision is enough for differences, and halves the traffic.
+        self.changes, self.moves = np.empty((2, MEMORY, size), np.float32)
+        self.overlaps = np.zeros((MEMORY, MEMORY))
+        self.forget()
+
+    def forget(self) -> None:
+        self.count = 0
+        self.last: tuple[Array, Array, float] | None = None
+
+    def __call__(self, x: Array, image: Array) -> Array:
+        residual = (image - x).ravel()
+        size = float(np.linalg.norm(residual))
+        last, self.last = self.last, (image, residual, size)
+        if last is None:
+            return image
+        old_image, old_residual, old_size = last
+        if self.count and size > SETBACK * old_size:
+            self.forget()
+            return old_image
+        change = residual - old_residual
+        if not (length := np.linalg.norm(change)):
+            return image
+        row, used = self.count % MEMORY, min(self.count + 1, MEMORY)
+        self.count += 1
+        self.changes[row] = change / length
+        self.moves[row] = (image - old_image).ravel() / length
+        changes, overlaps = self.changes[:used], self.overlaps[:used, :used]
+        overlaps[row] = overlaps[:, row] = changes @ changes[row]
+        aim = changes @ residual.astype(np.float32)
+        mixture = np.linalg.solve(overlaps + RIDGE * np.eye(used), aim)
+        jump = mixture.astype(np.float32) @ self.moves[:used]
+        return np.asarray(image - jump.reshape(image.shape))

@@ -1,0 +1,57 @@
+"""The variables outside the working set: which of them join it, and the rest's dual."""
+
+import numpy as np
+
+from ..linalg import Array, Indices, largest, times
+from .certificate import Bound
+from .problem import Problem
+
+SUSPECT = 0.8  # the share of its row's reach past which a variable starts in the set
+FIT_STEPS = 20  # the most spent on the outside rows in one round
+BLAME = 0.9  # newcomers are the fewest that hold this share of the excess
+
+
+def suspects(problem: Problem, V: Array) -> Indices:
+    """Return the variables whose overlap with V the dual could barely cancel.
+
+    Along its overlap u, a row of W can cancel at most rho |Vu|_1 / |u|.
+    """
+    S, k, rho = problem
+    overlaps = times(S, V)
+    reach = overlaps @ V.T
+    reach = rho * np.abs(reach, out=reach).sum(axis=1)
+    found = np.flatnonzero((overlaps * overlaps).sum(axis=1) > SUSPECT * reach)
+    return np.union1d(found, largest((V * V).sum(axis=1), 2 * k))
+
+
+def fit_outside(
+    problem: Problem, W: Array, active: Indices, V: Array, allowed: float
+) -> None:
+    """Move W between outside and active variables until V'(S - W) is small there.
+
+    This is least squares within a box, solved by gradient steps with momentum.
+    """
+    S, _, rho = problem
+    band, aim = W[active], V.T @ S[active]
+    push = np.zeros_like(aim)
+    for step in range(FIT_STEPS):
+        miss = aim - V.T @ band
+        miss[:, active] = 0
+        if np.vdot(miss, miss) <= allowed:
+            break
+        push = 1.5 * miss + step / (step + 6) * push
+        band += V @ push
+        band.clip(-rho, rho, out=band)
+    W[active], W[:, active] = band, band.T
+
+
+def newcomers(outer: Bound, level: float, active: Indices) -> Indices:
+    """Return the outside variables that weigh most in eigenvectors above `level`."""
+    weights = outer.vectors**2 @ (outer.values - level).clip(0)
+    weights[active] = 0
+    if not weights.any():
+        return np.delete(np.arange(len(weights)), active)
+    totals = np.sort(weights)[::-1].cumsum()
+    needed = int(totals.searchsorted(BLAME * totals[-1])) + 1
+    chosen = largest(weights, min(needed, len(active)))
+    return chosen[weights[chosen] > 0]

@@ -1,0 +1,41 @@
+"""What every part of the solver is given: the problem, and the steps it may take."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..linalg import Array
+
+ROUND_OFF = 1e-9  # a leverage below this counts as zero
+ROUGH_TOL = 1e-3  # the gap, over rho k, at which a solve has its rough shape
+INNER_SHARE = 0.9  # of a gap allowed, what is handed to the stage within
+
+Report = Callable[[int, float], None]
+
+
+class Problem(NamedTuple):
+    """Maximise <S, H> - rho |H|_1 over the Fantope of dimension k."""
+
+    S: Array
+    k: int
+    rho: float
+
+
+@dataclass
+class Budget:
+    """Counts the steps, and the work: each step times the variables it moved."""
+
+    limit: int
+    report: Report | None = None
+    steps: int = 0
+    work: int = 0
+
+    @property
+    def left(self) -> int:
+        return self.limit - self.steps
+
+    def spend(self, steps: int, problem: Problem, gap: float) -> None:
+        self.steps += steps
+        self.work += steps * len(problem.S)
+        if self.report:
+            self.report(steps, gap / (problem.rho * problem.k or 1))
