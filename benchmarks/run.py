@@ -9,11 +9,14 @@ import pandas as pd
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import problems
+from defaults import FITS, SOLVES, fit_race, solve_race
 from races import dense_race, fantope_race, sparse_race
 from scaling import MATRICES, matrix_race, scaling_race
 from sparsepc.studies import speed, store
 
 RACES = {
+    "fit": fit_race,
+    "solve": solve_race,
     "fantope": fantope_race,
     "sparse": sparse_race,
     "dense": dense_race,
@@ -21,6 +24,8 @@ RACES = {
     "matrix": matrix_race,
 }
 RACE_OF = {
+    **dict.fromkeys(FITS, "fit"),
+    **dict.fromkeys(SOLVES, "solve"),
     **dict.fromkeys(problems.FANTOPE, "fantope"),
     **dict.fromkeys(problems.SPARSE, "sparse"),
     **dict.fromkeys(problems.DENSE, "dense"),
@@ -72,6 +77,8 @@ def main() -> None:
     for name in names:
         with threadpool_limits(1):
             measured = RACES[RACE_OF[name]](name)
+        if not measured:
+            continue
         # Each row carries our time from its own run, so no ratio mixes two runs.
         ours = next(row["seconds"] for row in measured if row["role"] in SHOWN)
         rows = pd.DataFrame([{"ours": ours} | row for row in measured])

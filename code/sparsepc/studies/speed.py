@@ -15,22 +15,22 @@ from .. import (
     sparse_power_method,
 )
 from . import store
-from .audit import random_problem
+from .audit import KINDS, random_problem
 from .metrics import where
 from .runner import Rows, Study
 from .single.spiked import planted, spiked
 
 PATH = store.RESULTS / "speed.csv"
 COMMAND = "./run bench"
+RELEASED = "92768f2"
 CONTESTS = {
+    **dict.fromkeys(("fit", "solve"), ("problems.py", "defaults.py", "timing.py")),
     **dict.fromkeys(
         ("fantope", "sparse", "dense"),
         ("problems.py", "races.py", "timing.py", "peers.R"),
     ),
     **dict.fromkeys(("scaling", "matrix"), ("problems.py", "scaling.py")),
 }
-# Where variances tie, round-off picks the first working set, and so the steps taken.
-UNTIED_KINDS = ("spiked", "low rank", "indefinite", "clear gap")
 
 
 def load() -> tuple[pd.DataFrame, dict[str, Any]]:
@@ -40,10 +40,16 @@ def load() -> tuple[pd.DataFrame, dict[str, Any]]:
 def effort(rng: np.random.Generator, race: str) -> Rows:
     """Times cannot be probed, so record the steps and answers on small problems."""
     X = spiked(rng, 40, planted(rng, 200, 10), 2)
-    if race == "fantope":
-        for kind in UNTIED_KINDS:
+    if race in ("fantope", "solve"):
+        for kind in KINDS:
             fit = fantope_admm(*random_problem(rng, kind, 40), tol=1e-3)
             yield {"steps": fit.n_iter, "size": len(fit.support)}
+    elif race == "fit":
+        fantope = FantopePCA(1, "cv", scale=True).fit(X[:, :40])
+        power = SparsePowerPCA(2).fit(X)
+        for curve in (fantope.tuning_curve_, power.tuning_curve_):
+            assert curve is not None
+            yield {"tried": len(curve.values), "scores": curve.mean.sum()}
     elif race == "sparse":
         sparse = sparse_power_method(X, 3, n_nonzero=10)
         yield {"steps": sparse.n_iter, "value": sum(h[-1] for h in sparse.history)}
@@ -76,8 +82,10 @@ def stamp(race: str) -> dict[str, Any]:
     return {"race": race, "contest": contest_hash(race), **stand_in(race).stamp()}
 
 
-def ratio(table: pd.DataFrame, problem: str, peers: list[str]) -> tuple[float, bool]:
+def ratio(
+    table: pd.DataFrame, problem: str, peers: list[str], role: str = "result"
+) -> tuple[float, bool]:
     """Return the best peer's time over ours, and whether that peer ever finished."""
-    rows = where(table, problem=problem, method=peers, role="result")
+    rows = where(table, problem=problem, method=peers, role=role)
     ratios = rows.seconds / rows.ours
     return float(ratios.min()), bool(rows.reached[ratios.idxmin()])
