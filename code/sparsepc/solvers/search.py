@@ -16,6 +16,9 @@ SHORTLISTED = 8  # sixteen starts then shortlist all of 2,048 variables
 DENSE_STEPS = 4
 SWAP_CANDIDATES = 30
 LARGEST_DECOMPOSED = 400
+ALWAYS_EXACT, ROUGH_STEPS = 30, 4  # on a larger support, power steps judge a move first
+
+Summit = tuple[float, Operator, Array]
 
 
 def start_weights(X: Operator, n_starts: int) -> Array:
@@ -72,7 +75,7 @@ def race(X: Operator, scores: Array, s: int) -> list[Indices]:
         scores = scores[leaders] / values[leaders, None]
 
 
-def best_on(X: Any, support: Indices) -> tuple[float, Operator, Array]:
+def best_on(X: Any, support: Indices) -> Summit:
     """Return the largest ||Xv||^2 on a sorted support, those columns, and that v."""
     columns = as_operator(X).among(support)
     if min(columns.shape) > LARGEST_DECOMPOSED:
@@ -84,16 +87,29 @@ def best_on(X: Any, support: Indices) -> tuple[float, Operator, Array]:
     return values[0], columns, v / norm(v)
 
 
+def near_best_on(X: Operator, support: Indices, v: Array) -> Summit:
+    """Do as `best_on` does, but only as well as a few power steps from v can."""
+    columns = X.among(support)
+    for _ in range(ROUGH_STEPS):
+        v = (columns @ v) @ columns
+        v /= norm(v)
+    return float(norm(columns @ v) ** 2), columns, v
+
+
 def climb(X: Operator, support: Indices) -> tuple[float, Array]:
     """Threshold or exchange variables until neither gains; return ||Xv||^2 and v."""
-    value, columns, weights = best_on(X, support)
+    (value, columns, weights), exact = best_on(X, support), True
     while len(support) < X.shape[1]:
         g = (columns @ weights) @ X
         proposal = largest(g, len(support))
         if (proposal == support).all():
             proposal = _best_swap(X, support, weights, g, value)
-        better = best_on(X, proposal)
-        if better[0] <= value * IMPROVEMENT:
+        enough, large = value * IMPROVEMENT, len(support) > ALWAYS_EXACT
+        if large and (better := near_best_on(X, proposal, g[proposal]))[0] > enough:
+            exact = False
+        elif not exact:  # only an exact answer can show that nothing more is gained
+            proposal, better, exact = support, best_on(X, support), True
+        elif (better := best_on(X, proposal))[0] <= enough:
             break
         support, (value, columns, weights) = proposal, better
     v = np.zeros(X.shape[1])

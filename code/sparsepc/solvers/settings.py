@@ -84,6 +84,7 @@ def check_settings(settings: dict[str, Any]) -> None:
 def check_fantope_settings(settings: dict[str, Any]) -> None:
     """Do the same where `tol` may also be "auto"."""
     if isinstance(tol := settings.get("tol"), str):
-        check_choice(tol, "tol, if not a number,", ("auto",))
+        if tol != "auto":
+            _refuse("tol", 'a number or "auto"', tol)
         settings = settings | {"tol": 0}
     check_settings(settings)
