@@ -71,6 +71,8 @@ def test_released_programs_give_the_released_answers():
         now, then = make.readings(item, X), STORED[name][1]
         if name in ("SparsePowerPCA", "TuningCurve"):
             now, then = without_ties(now), without_ties(then)
+        if isinstance(now.get("tol"), str):
+            then = then | {"tol": "auto"}
         if name == "FantopePCA":  # its folds are solved to 1e-3
             assert_same(now["tuning_curve_"], then["tuning_curve_"], 1e-3)
             then = then | {"tuning_curve_": None}

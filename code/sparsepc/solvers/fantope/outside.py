@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from ..linalg import Array, Indices, largest, times
+from ..linalg import Array, Indices, eigenpairs, largest, submatrix, times
 from .certificate import Bound
 from .problem import Problem
 
 SUSPECT = 0.8  # the share of its row's reach past which a variable starts in the set
-FIT_STEPS = 20  # the most spent on the outside rows in one round
-BLAME = 0.9  # newcomers are the fewest that hold this share of the excess
+NEAR = 0.05  # eigenvalues within this share of the k-th could be lifted past it
+FIT_STEPS = 40  # the most spent on the outside rows in one round
+BLAME = 0.98  # newcomers are the fewest that hold this share of the excess
 
 
 def suspects(problem: Problem, V: Array) -> Indices:
@@ -25,19 +26,24 @@ def suspects(problem: Problem, V: Array) -> Indices:
 
 
 def fit_outside(
-    problem: Problem, W: Array, active: Indices, V: Array, allowed: float
+    problem: Problem, W: Array, active: Indices, inner: Bound, allowed: float
 ) -> None:
-    """Move W between outside and active variables until V'(S - W) is small there.
+    """Move the outside rows of W, so that they barely lift the set's top eigenvalues.
 
-    This is least squares within a box, solved by gradient steps with momentum.
+    Each row of S - W should be orthogonal to the top eigenvectors V. That is least
+    squares within a box, solved by gradient steps with momentum.
     """
-    S, _, rho = problem
+    (S, k, rho), (_, values, V) = problem, inner
+    size = max(abs(values[-k]), rho)
+    if values[0] >= (lowest := values[-k] - NEAR * size):
+        values, V = eigenpairs(submatrix(S - W, active), len(active))
+    V = V[:, values >= lowest]
     band, aim = W[active], V.T @ S[active]
     push = np.zeros_like(aim)
     for step in range(FIT_STEPS):
         miss = aim - V.T @ band
         miss[:, active] = 0
-        if np.vdot(miss, miss) <= allowed:
+        if np.vdot(miss, miss) <= allowed * size:  # a miss e lifts by about e^2 / size
             break
         push = 1.5 * miss + step / (step + 6) * push
         band += V @ push

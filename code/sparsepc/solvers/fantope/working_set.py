@@ -1,15 +1,15 @@
 """Solve on a few variables, and grow the set until the whole problem is certified."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..linalg import Array, Indices, numerical_rank, submatrix
+from ..linalg import Array, Indices, submatrix
 from .admm import Iterate
 from .block import solve_block
 from .certificate import absorbing_dual, exact_bound, objective, try_bound
 from .outside import fit_outside, newcomers, suspects
-from .problem import INNER_SHARE, ROUGH_TOL, ROUND_OFF, Budget, Problem
+from .problem import INNER_SHARE, ROUGH_TOL, Budget, Problem
 from .ritz import SPARE_VECTORS, random_block, ritz_pairs
 
 SMALLEST = 80  # with no more variables than this, all are active from the start
@@ -39,19 +39,14 @@ def solve_growing(
     if warm is None and p > max(SMALLEST, 2 * k) and rho * k > target:
         probes = ritz_pairs(S - W, probes, k + SPARE_VECTORS, DEPTH)[1]
         active = suspects(problem, probes[:, -k:])
-    goal = ROUGH_TOL * rho * k
+    goal, least = ROUGH_TOL * rho * k, np.inf
     while len(active) <= MOST * p:
         block, goal = Problem(submatrix(S, active), k, rho), max(goal, target)
         state, inner = solve_block(
             block, _padded(state, W, active), INNER_SHARE * goal, budget
         )
         W[np.ix_(active, active)] = state.W
-        rank = max(k, numerical_rank(state.H, ROUND_OFF))
-        # A row that misses by e raises the bound by about e^2 over the eigenvalue.
-        allowed = goal / TIGHTEN * max(abs(inner.values[-k]), rho)
-        fit_outside(problem, W, active, inner.vectors[:, -rank:], allowed)
-        if not budget.left:
-            return Progress(active, state, W, exact_bound(S - W, k, k).proved)
+        fit_outside(problem, W, active, inner, goal / TIGHTEN)
         seeds = np.zeros((p, len(inner.values)))
         seeds[active] = inner.vectors
         seeds = np.hstack([seeds, probes[:, :SPARE_VECTORS]])
@@ -59,6 +54,10 @@ def solve_growing(
         outer = try_bound(S - W, k, seeds, enough, DEPTH)
         if outer.proved <= enough:
             return Progress(active, state, W, outer.proved)
+        if (gap := outer.values[-k:].sum() - enough) < least:
+            least, best = gap, Progress(active, state, W.copy())
+        if not budget.left:  # a round cut short can be worse than the one before
+            return replace(best, bound=exact_bound(S - best.W, k, k).proved)
         probes = outer.vectors[:, -k - SPARE_VECTORS :]
         excess = outer.values[-k:].sum() - inner.values[-k:].sum()
         if excess > goal or goal == target:
