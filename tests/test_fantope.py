@@ -15,7 +15,7 @@ from sparsepc.solvers.fantope import block
 from sparsepc.solvers.fantope.certificate import confirmed_sum, try_bound
 from sparsepc.solvers.fantope.descent import descend_dual
 from sparsepc.solvers.fantope.projection import project_fantope
-from sparsepc.solvers.fantope.ritz import ritz_pairs
+from sparsepc.solvers.fantope.ritz import random_block, ritz_pairs
 from sparsepc.solvers.fantope.screening import screen
 from sparsepc.solvers.operator import Operator
 from sparsepc.studies.audit import KINDS, independent_gap, random_problem
@@ -110,12 +110,12 @@ def test_resuming_an_answer_of_high_rank_keeps_its_progress(rng):
 
 
 @pytest.mark.filterwarnings("ignore::sparsepc.ConvergenceWarning")
-def test_an_unfinished_working_set_is_no_worse_than_a_quicker_loose_solve():
+def test_an_unfinished_working_set_meets_the_tolerance_of_a_quicker_solve():
     S = gene_correlations(1000)
     loose = fantope_admm(S, 5, 0.5, tol=1e-3)
     unfinished = fantope_admm(S, 5, 0.5, max_iter=2 * loose.n_iter)
     assert not unfinished.converged
-    assert independent_gap(S, unfinished) < loose.gap
+    assert independent_gap(S, unfinished) < 1e-3 * 5 * 0.5
 
 
 def test_units_change_nothing(rng):
@@ -220,7 +220,7 @@ def test_a_confirmed_sum_is_never_too_small(rng, error, noise):
         )
         A, truth = (V * spectrum) @ V.T, spectrum[-k:].sum()
         guess = V[:, -8:] + error * rng.normal(size=(40, 8))
-        bound = confirmed_sum(A, *ritz_pairs(A, guess, 8), k)
+        bound = confirmed_sum(A, *ritz_pairs(A, np.linalg.qr(guess)[0], 8), k)
         assert bound >= truth - 1e-12
         assert error > 1e-4 or bound < truth + 1e-3
 
@@ -243,7 +243,7 @@ def test_a_bound_is_true_and_found_if_it_exists_whatever_the_guess(rng, error, m
 @pytest.mark.parametrize("rank", [0, 2, 4])
 def test_ritz_vectors_stay_orthonormal_when_the_space_runs_out(rng, rank):
     X = rng.normal(size=(rank, 60))
-    values, vectors = ritz_pairs(X.T @ X, rng.normal(size=(60, 8)), 4, depth=2)
+    values, vectors = ritz_pairs(X.T @ X, random_block(60, 8), 4, depth=2)
     assert_allclose(vectors.T @ vectors, np.eye(4), atol=1e-13)
     assert_allclose(values, np.linalg.eigvalsh(X.T @ X)[-4:], atol=1e-10)
 

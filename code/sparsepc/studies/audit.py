@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from ..solvers.fantope.answer import FIRM, SETTLED
 from ..solvers.fantope.result import FantopeResult
-from ..solvers.fantope.solve import TOL, fantope_admm
-from ..solvers.linalg import Array
+from ..solvers.fantope.solve import HIGHEST, LOWEST, TOL, fantope_admm
+from ..solvers.linalg import EPS, Array
 from .metrics import recovers
 from .runner import Row, Rows, Study
 
@@ -100,4 +101,65 @@ def certify(rng: np.random.Generator, kind: str, large_share: float) -> Rows:
 
 CERTIFICATES = Study(
     "certificates", certify, {"kind": KINDS, "large_share": [0.15]}, 60
+)
+
+
+HARD_KINDS = ("hard", "warm", "unequal")
+SIZES = (200, 400, 800, 1500)
+
+
+def hard_problem(rng: np.random.Generator, p: int) -> tuple[Array, int, float]:
+    """Draw correlations from few rows and graded factors, with a penalty in the noise.
+
+    Like real tables, these have ties in the dual and leverages of every size.
+    """
+    n, factors = int(rng.integers(40, 120)), int(rng.integers(4, 10))
+    weights = rng.standard_t(3, (factors, p)) * (rng.random((factors, p)) < 0.15)
+    X = rng.normal(size=(n, factors)) @ weights + rng.normal(size=(n, p))
+    S: Array = np.array(np.corrcoef(X.T))
+    penalty = np.quantile(np.abs(S[np.triu_indices(p, 1)]), rng.uniform(0.9, 0.99))
+    return (S + S.T) / 2, int(rng.integers(1, 6)), float(penalty)
+
+
+def _with_giant(rng: np.random.Generator, S: Array) -> Array:
+    """Give one variable 1e10 times the variance, and half of the time no links."""
+    scales, giant = np.ones(len(S)), rng.integers(len(S))
+    scales[giant] = 1e5 if rng.random() < 0.5 else 0
+    S = S * scales * scales[:, None]
+    S[giant, giant] = 1e10
+    return (S + S.T) / 2
+
+
+def certify_hard(rng: np.random.Generator, kind: str, p: int) -> Rows:
+    """Solve one large problem at the default tolerance, and as the estimators do."""
+    (S, k, rho), warm = hard_problem(rng, p), None
+    if kind == "unequal":
+        S = _with_giant(rng, S)
+    if kind == "warm":
+        warm = fantope_admm(S, k, rho / rng.uniform(LOWEST, HIGHEST), tol=1e-5)
+    fit = fantope_admm(S, k, rho, warm_start=warm)
+    settled = fantope_admm(S, k, rho, tol="auto")
+    # The check has round-off of its own, in proportion to the largest entry.
+    blur = 1e-10 * rho * k + 100 * EPS * np.abs(S).max()
+    now, tight = settled.projection, fit.projection
+    differing = np.setxor1d(settled.support, fit.support)
+    checks = {
+        "converged": fit.converged,
+        "blurred": fit.ending == "round-off",
+        "honest": all(independent_gap(S, f) <= f.gap + blur for f in (fit, settled)),
+        "early": settled.ending == "settled",
+        "near": np.linalg.norm(now - tight) <= SETTLED,
+        "same": recovers(*(np.flatnonzero(H.diagonal() > FIRM) for H in (now, tight))),
+        "named": set(differing) <= set(settled.doubtful),
+    }
+    row: Row = {name: int(bool(passed)) for name, passed in checks.items()}
+    yield row | {"_objective": fit.objective / rho}
+
+
+HARD_CERTIFICATES = Study(
+    "certificates-hard",
+    certify_hard,
+    {"kind": HARD_KINDS, "p": SIZES},
+    5,
+    probe={"p": [60]},
 )

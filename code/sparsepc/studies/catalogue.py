@@ -7,8 +7,8 @@ from functools import cache
 import pandas as pd
 from matplotlib.figure import Figure
 
-from . import speed, store
-from .audit import CERTIFICATES
+from . import shortcuts, speed, store
+from .audit import CERTIFICATES, HARD_CERTIFICATES
 from .figures import climate, iteration, pooling, real, simulations
 from .figures import replication as replicas
 from .freshness import StaleResultWarning, is_current
@@ -45,6 +45,9 @@ _ENTRIES: list[tuple[Study, dict[str, Drawing]]] = [
     (rivals.METHODS, {"methods": simulations.methods}),
     (elnino.LINK, {"teleconnection": climate.teleconnection}),
     (CERTIFICATES, {}),
+    (HARD_CERTIFICATES, {}),
+    (shortcuts.LEAVING, {}),
+    (shortcuts.WARM, {}),
     (emergence.EMERGENCE, {"emergence": pooling.emergence}),
     (penalties.PENALTY, {"penalty": pooling.penalty}),
     (harder.MISSING, {"missing": pooling.missing}),

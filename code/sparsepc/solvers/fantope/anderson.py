@@ -43,5 +43,5 @@ class Anderson:
         overlaps[row] = overlaps[:, row] = changes @ changes[row]
         aim = changes @ residual.astype(np.float32)
         mixture = np.linalg.solve(overlaps + RIDGE * np.eye(used), aim)
-        jump = mixture.astype(np.float32) @ self.moves[:used]
-        return np.asarray(image - jump.reshape(image.shape))
+        jump = (mixture.astype(np.float32) @ self.moves[:used]).reshape(image.shape)
+        return np.asarray(image - (jump + jump.T) / 2)  # rounding must not skew W

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
-from ..linalg import Array, absolute_sum, eigenpairs, eigenvalues, times
+from ..linalg import Array, absolute_sum, eigenpairs, eigenvalues, orthonormal, times
 from ..loop import COARSE
 from .admm import Iterate
 from .ritz import ritz_pairs
@@ -51,7 +51,7 @@ def exact_bound(A: Array, k: int, count: int) -> Bound:
 
 def try_bound(A: Array, k: int, V: Array, enough: float, depth: int = 1) -> Bound:
     """Seek a bound of at most `enough`, by the cheapest means that can decide."""
-    values, vectors = ritz_pairs(A, V, V.shape[1], depth)
+    values, vectors = ritz_pairs(A, orthonormal(V), V.shape[1], depth)
     if values[-k:].sum() > enough:  # Ritz values understate, so there is no hope
         return Bound(np.inf, values, vectors)
     if len(values) > k and (proved := confirmed_sum(A, values, vectors, k)) <= enough:

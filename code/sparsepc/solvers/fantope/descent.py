@@ -42,7 +42,7 @@ def descend_dual(
             best, record, idle = (H, W, V), slack, 0
         length = _spectral_length(W - old_W, old_H - H, scale) or length
     H, W, V = best
-    yield Iterate(H, H, W, state.tau), np.hstack([top.vectors[:, :-k], V])
+    yield Iterate(H, H, W, state.tau), np.hstack([V, top.vectors[:, :-k]])
 
 
 def _spectral_length(move: Array, change: Array, scale: Array) -> float | None:

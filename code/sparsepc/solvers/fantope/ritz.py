@@ -11,15 +11,18 @@ SPARE_VECTORS = 3  # followed beyond those in use, so that a newcomer is seen in
 
 @lru_cache(maxsize=8)
 def random_block(p: int, width: int) -> Array:
-    return np.random.default_rng(0).standard_normal((p, width))
+    return orthonormal(np.random.default_rng(0).standard_normal((p, width)))
 
 
 def ritz_pairs(A: Array, V: Array, count: int, depth: int = 1) -> tuple[Array, Array]:
-    """Return A's best top eigenpairs within the span of V, AV, ..., A^depth V."""
+    """Return A's best pairs in the span of V (orthonormal), AV, ..., A^depth V."""
     if (depth + 2) * V.shape[1] > len(A):  # then the exact pairs cost no more
         return eigenpairs(A, min(count, len(A)))
-    Q = V
+    Q, images = V, [times(A, V)]
     for _ in range(depth):
-        Q = orthonormal(np.concatenate([Q, times(A, Q[:, -V.shape[1] :])], axis=1))
-    values, mixtures = eigenpairs(Q.T.dot(A).dot(Q), min(count, Q.shape[1]))
+        new = orthonormal(np.concatenate([Q, images[-1]], axis=1))[:, Q.shape[1] :]
+        Q = np.concatenate([Q, new], axis=1)
+        images.append(times(A, new))
+    within = Q.T.dot(np.concatenate(images, axis=1))
+    values, mixtures = eigenpairs(within, min(count, len(within)))
     return values, Q.dot(mixtures)

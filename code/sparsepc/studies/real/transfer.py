@@ -1,13 +1,14 @@
 """The novel task: does the other tasks' support union help a new one?"""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
 from ... import fantope_admm
 from ...sample.pooling import RowSample
 from ...shares import projected_shares
-from ...solvers.linalg import Array, Indices, eigenpairs, largest
+from ...solvers.linalg import Array, Indices, eigenpairs
+from ...tuning import fit_of_size
 from ..runner import Rows
 from .fits import (
     BOTH,
@@ -28,11 +29,9 @@ NOVEL_SUPPORT = 20
 
 def at_equal_size(S: Array, among: Indices) -> Array:
     """Keep the fit's heaviest variables, and return the top components on them."""
-    rho, block = rule_penalty(S), S[np.ix_(among, among)]
+    solve = partial(fantope_admm, S[np.ix_(among, among)], K, max_iter=MAX_STEPS)
     size = min(NOVEL_SUPPORT, len(among))
-    while len((fit := fantope_admm(block, K, rho, max_iter=MAX_STEPS)).support) < size:
-        rho *= 0.8
-    kept = among[largest(fit.projection.diagonal(), size)]
+    kept = among[fit_of_size(solve, rule_penalty(S), size)[1]]
     components = np.zeros((K, len(S)))
     components[:, kept] = eigenpairs(S[np.ix_(kept, kept)], K)[1].T
     return components

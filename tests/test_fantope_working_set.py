@@ -1,0 +1,97 @@
+"""The working-set loop, and the block solvers inside it."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from sparsepc import ConvergenceWarning, fantope_admm
+from sparsepc.solvers.fantope import accelerated, block, working_set
+from sparsepc.solvers.fantope.anderson import Anderson
+from sparsepc.studies.audit import hard_problem, independent_gap
+
+K = 2
+
+
+def clear_gap_problem(rng, p):
+    X = rng.normal(size=(p, p))
+    X[:, :12] += rng.normal(size=(p, K)) @ rng.normal(size=(K, 12))
+    return X.T @ X / p, K, 1.5 * np.sqrt(np.log(p) / p)
+
+
+@pytest.mark.parametrize("p", [200, 300])
+def test_a_sparse_answer_is_certified_from_few_variables(rng, p):
+    S, k, rho = clear_gap_problem(rng, p)
+    fit = fantope_admm(S, k, rho)
+    assert len(fit._progress.active) < p / 3
+    assert independent_gap(S, fit) <= fit.gap + 1e-10 <= 1e-8 * rho * k + 1e-10
+
+
+@pytest.mark.parametrize("p", [200, 300])
+def test_a_wrong_first_set_is_mended(rng, monkeypatch, p):
+    S, k, rho = clear_gap_problem(rng, p)
+    right = fantope_admm(S, k, rho)
+    monkeypatch.setattr(working_set, "suspects", lambda *_: np.arange(20, 24))
+    mended = fantope_admm(S, k, rho)
+    assert independent_gap(S, mended) <= mended.gap + 1e-10
+    assert mended.support.tolist() == right.support.tolist()
+
+
+@pytest.mark.parametrize("max_iter", [1, 4, 25, 60])
+def test_every_round_counts_against_max_iter(rng, max_iter):
+    S, _, rho = hard_problem(rng, 200)
+    with pytest.warns(ConvergenceWarning, match=f"after {max_iter} iterations"):
+        fit = fantope_admm(S, 4, rho, max_iter=max_iter)
+    assert fit.ending == "max_iter"
+    assert independent_gap(S, fit) <= fit.gap + 1e-10
+
+
+def test_a_block_solver_that_claims_too_much_is_not_believed(rng, monkeypatch):
+    def boaster(problem, state, top, target, budget):
+        yield state, rng.normal(size=top.vectors.shape)
+
+    S, k, rho = hard_problem(rng, 120)
+    right = fantope_admm(S, k, rho)
+    monkeypatch.setattr(block, "SOLVERS", [boaster, accelerated.accelerated_admm])
+    fit = fantope_admm(S, k, rho)
+    assert fit.converged
+    assert independent_gap(S, fit) <= fit.gap + 1e-10
+    assert fit.objective == pytest.approx(right.objective)
+
+
+def test_extrapolation_solves_a_slow_linear_map_in_few_steps(rng):
+    rates, fixed = np.array([0.999, 0.99, 0.9, -0.5]), rng.normal(size=4)
+    x, extrapolate = np.zeros(4), Anderson(4)
+    for _ in range(40):  # plain steps would still have 96% of the slowest error
+        x = extrapolate(x, fixed + rates * (x - fixed))
+    assert_allclose(x, fixed, atol=1e-3)
+
+
+def test_an_extrapolation_that_sets_the_map_back_is_withdrawn():
+    extrapolate = Anderson(1)
+    extrapolate(np.zeros(1), np.ones(1))
+    guess = extrapolate(np.ones(1), np.array([1.5]))
+    assert guess == pytest.approx(2, abs=1e-3)
+    assert extrapolate(guess, guess + 10) == 1.5
+
+
+@pytest.mark.parametrize("ratio", [0.2, 0.55, 0.9, 1.05, 3])
+def test_a_warm_start_is_never_much_worse_than_a_cold_one(rng, ratio):
+    steps = np.zeros(2)
+    for _ in range(4):
+        S, k, rho = hard_problem(rng, 100)
+        earlier = fantope_admm(S, k, rho / ratio, tol=1e-5)
+        fits = (
+            fantope_admm(S, k, rho, tol=1e-4, warm_start=w) for w in (earlier, None)
+        )
+        steps += [fit.n_iter for fit in fits]
+    assert steps[0] <= 2 * steps[1] if 0.5 < ratio < 1.1 else steps[0] == steps[1]
+
+
+def test_the_path_into_the_noise_does_not_stall():
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((80, 120))
+    X[:, :10] += rng.standard_normal((80, 1))
+    S, fit = np.corrcoef(X.T), None
+    for rho in 0.6 * 0.73 ** np.arange(7):
+        fit = fantope_admm(S, 2, rho, tol=1e-3, max_iter=1000, warm_start=fit)
+        assert fit.converged
