@@ -73,10 +73,10 @@ def test_a_fit_says_when_round_off_or_its_steps_ended_it(rng):
 
 
 def test_a_solution_of_high_rank_is_called_a_mixture(rng):
-    X = rng.standard_normal((100, 90))
-    with pytest.warns(StructureWarning, match=r"rank \d+, far above 1.* hold \d+%"):
-        model = FantopePCA(1, 0.07, scale=True).fit(X)
-    assert model.rank_ == np.linalg.matrix_rank(model.projection_, 1e-3) > 3
+    X = rng.standard_normal((120, 40))
+    with pytest.warns(StructureWarning, match=r"rank \d+, far above 2.* hold \d+%"):
+        model = FantopePCA(2, 0.1, scale=True).fit(X)
+    assert model.rank_ == np.linalg.matrix_rank(model.projection_, 1e-3) > 6
 
 
 def test_only_a_verbose_fit_shows_its_steps_and_gap(rng, capsys):

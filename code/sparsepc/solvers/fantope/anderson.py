@@ -33,8 +33,8 @@ class Anderson:
             self.forget()
             return old_image
         change = residual - old_residual
-        if not (length := np.linalg.norm(change)):
-            return image
+        if (length := np.linalg.norm(change)) <= RIDGE * size:
+            return image  # a steady drift, whose change is mere round-off
         row, used = self.count % MEMORY, min(self.count + 1, MEMORY)
         self.count += 1
         self.changes[row] = change / length
