@@ -19,7 +19,7 @@ from sparsepc.studies.real import fits
 from sparsepc.studies.single.climate import sea_temperature
 from timing import Row, fastest, rematch, timer
 
-PATIENCE = 600  # seconds, after which the released commit is stopped
+PATIENCE = 300  # seconds, after which the released commit is stopped
 TIGHT = {"tol": 1e-8, "max_iter": 200_000}
 
 

@@ -78,7 +78,7 @@ def test_warm_starts(rng, p):
     S, rho = spiked_problem(rng, p)
     first = fantope_admm(S, 1, rho)
     assert fantope_admm(S, 1, rho, warm_start=first).n_iter == 0
-    for other in (0.9 * rho, 3 * rho, 0):
+    for other in (0.95 * rho, 3 * rho, 0):
         warm = fantope_admm(S, 1, other, warm_start=first)
         assert warm.objective == pytest.approx(fantope_admm(S, 1, other).objective)
         assert independent_gap(S, warm) < 1e-7

@@ -74,7 +74,7 @@ def test_an_extrapolation_that_sets_the_map_back_is_withdrawn():
     assert extrapolate(guess, guess + 10) == 1.5
 
 
-@pytest.mark.parametrize("ratio", [0.2, 0.55, 0.9, 1.05, 3])
+@pytest.mark.parametrize("ratio", [0.5, 0.91, 1.01, 1.09, 3])
 def test_a_warm_start_is_never_much_worse_than_a_cold_one(rng, ratio):
     steps = np.zeros(2)
     for _ in range(4):
@@ -84,7 +84,7 @@ def test_a_warm_start_is_never_much_worse_than_a_cold_one(rng, ratio):
             fantope_admm(S, k, rho, tol=1e-4, warm_start=w) for w in (earlier, None)
         )
         steps += [fit.n_iter for fit in fits]
-    assert steps[0] <= 2 * steps[1] if 0.5 < ratio < 1.1 else steps[0] == steps[1]
+    assert steps[0] <= 2 * steps[1] if 0.9 < ratio < 1.1 else steps[0] == steps[1]
 
 
 def test_the_path_into_the_noise_does_not_stall():

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..solvers.fantope.answer import FIRM, SETTLED
 from ..solvers.fantope.result import FantopeResult
-from ..solvers.fantope.solve import HIGHEST, LOWEST, TOL, fantope_admm
+from ..solvers.fantope.solve import TOL, WARM_RANGE, fantope_admm
 from ..solvers.linalg import EPS, Array
 from .metrics import recovers
 from .runner import Row, Rows, Study
@@ -136,7 +136,7 @@ def certify_hard(rng: np.random.Generator, kind: str, p: int) -> Rows:
     if kind == "unequal":
         S = _with_giant(rng, S)
     if kind == "warm":
-        warm = fantope_admm(S, k, rho / rng.uniform(LOWEST, HIGHEST), tol=1e-5)
+        warm = fantope_admm(S, k, rho / (1 + rng.uniform(-1, 1) * WARM_RANGE), tol=1e-5)
     fit = fantope_admm(S, k, rho, warm_start=warm)
     settled = fantope_admm(S, k, rho, tol="auto")
     # The check has round-off of its own, in proportion to the largest entry.

@@ -52,7 +52,7 @@ LEAVING = Study(
 WARM = Study(
     "warm-starts",
     warm_start,
-    {"ratio": [0.51, 0.75, 0.95, 1.09], "p": [300]},
+    {"ratio": [0.91, 0.99, 1.09], "p": [300]},
     25,
     probe={"p": [30]},
 )

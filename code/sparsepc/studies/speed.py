@@ -15,7 +15,7 @@ from .. import (
     sparse_power_method,
 )
 from . import store
-from .audit import KINDS, random_problem
+from .audit import random_problem
 from .metrics import where
 from .runner import Rows, Study
 from .single.spiked import planted, spiked
@@ -31,6 +31,8 @@ CONTESTS = {
     ),
     **dict.fromkeys(("scaling", "matrix"), ("problems.py", "scaling.py")),
 }
+# Where variances tie, round-off picks the first eigenvectors, and so the steps taken.
+UNTIED_KINDS = ("spiked", "low rank", "indefinite", "clear gap")
 
 
 def load() -> tuple[pd.DataFrame, dict[str, Any]]:
@@ -41,7 +43,7 @@ def effort(rng: np.random.Generator, race: str) -> Rows:
     """Times cannot be probed, so record the steps and answers on small problems."""
     X = spiked(rng, 40, planted(rng, 200, 10), 2)
     if race in ("fantope", "solve"):
-        for kind in KINDS:
+        for kind in UNTIED_KINDS:
             fit = fantope_admm(*random_problem(rng, kind, 40), tol=1e-3)
             yield {"steps": fit.n_iter, "size": len(fit.support)}
     elif race == "fit":

@@ -3,12 +3,11 @@
 from .admm import Iterate, admm_steps
 from .anderson import Anderson
 from .certificate import Bound, Candidates, objective, slackness
-from .problem import ROUGH_TOL, Budget, Problem
+from .problem import ROUGH_TOL, STRIDE, Budget, Problem
 from .projection import TrackingProjector
 from .ritz import ritz_pairs
 from .step_size import balanced_step, leaning, natural_step
 
-STRIDE = 10  # the steps between checks, which Anderson's method treats as one map
 REVIEW = 1.2  # tau is reviewed each time the steps have grown by this factor
 WORTH_CHANGING = 2  # a smaller change of tau is not worth Anderson's lost memory
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..linalg import Array
 
-RELAXATION = 1.8
+RELAXATION = 1.8  # how far each step overshoots; ADMM converges below 2
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,10 @@ import numpy as np
 from ..linalg import Array, orthonormal, times
 from .admm import Iterate
 from .certificate import Bound, Candidates, slackness
-from .problem import INNER_SHARE, Budget, Problem
+from .problem import INNER_SHARE, STRIDE, Budget, Problem
 
 TOWERING = 2  # the k-th eigenvalue's least lead, in norms of the lower ones
-PATIENCE = 15  # the steps allowed for halving the slack
 LEAST_CURVATURE = 0.0015  # as a share of the greatest
-FIRST_LENGTH = 0.2  # later steps measure their own
 
 
 def descend_dual(
@@ -19,7 +17,8 @@ def descend_dual(
     """Lower the bound until done or stalled, if the top k eigenvalues stand clear.
 
     The gradient of the bound is -VV'. Scaling it by the curvature of each entry lets
-    variables of tiny leverage, which hold ADMM back, move as fast as the rest.
+    variables of tiny leverage, which hold ADMM back, move as fast as the rest. It has
+    stalled when a stride of steps fails to halve the slack.
     """
     S, k, rho = problem
     W, V, A = state.W, top.vectors[:, -k:], S - state.W
@@ -30,9 +29,9 @@ def descend_dual(
         return
     curvature = (V * V) @ (1 / values)
     curvature += LEAST_CURVATURE * curvature.max()
-    scale, length, H = 1 / (curvature[:, None] + curvature), FIRST_LENGTH, V @ V.T
+    scale, length, H = 1 / (curvature[:, None] + curvature), 1.0, V @ V.T
     best, record, idle, goal = (H, W, V), slackness(H, W, rho), 0, INNER_SHARE * target
-    while record > goal and idle < PATIENCE and budget.left:
+    while record > goal and idle < STRIDE and budget.left:
         old_W, old_H = W, H
         W = (W + length * scale * H).clip(-rho, rho)
         V = orthonormal(times(S - W, V) - shift * V)

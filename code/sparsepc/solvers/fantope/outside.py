@@ -31,7 +31,7 @@ def fit_outside(
     """Move the outside rows of W, so that they barely lift the set's top eigenvalues.
 
     Each row of S - W should be orthogonal to the top eigenvectors V. That is least
-    squares within a box, solved by gradient steps with momentum.
+    squares within a box, solved by gradient steps with Nesterov's weights.
     """
     (S, k, rho), (_, values, V) = problem, inner
     size = max(abs(values[-k]), rho)
@@ -45,7 +45,7 @@ def fit_outside(
         miss[:, active] = 0
         if np.vdot(miss, miss) <= allowed * size:  # a miss e lifts by about e^2 / size
             break
-        push = 1.5 * miss + step / (step + 6) * push
+        push = miss + step / (step + 3) * push
         band += V @ push
         band.clip(-rho, rho, out=band)
     W[active], W[:, active] = band, band.T

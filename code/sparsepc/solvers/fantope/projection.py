@@ -49,7 +49,7 @@ class TrackingProjector:
         weights = cap_eigenvalues(values, self.k)
         rank = int(np.count_nonzero(weights))
         # Each rank beyond k is a tie in S - W, and one tie has others near it.
-        spare = SPARE_VECTORS + (rank - self.k) // 3
+        spare = max(SPARE_VECTORS, rank - self.k)
         self.vectors, self.afresh = vectors[:, -rank - spare :], False
         top = vectors[:, -rank:]
         return (top * weights[-rank:]) @ top.T

@@ -7,7 +7,6 @@ import numpy as np
 from ..linalg import Array, eigenpairs, orthonormal, times
 
 SPARE_VECTORS = 3  # followed beyond those in use, so that a newcomer is seen in time
-SMALLEST_SEARCHED = 45  # on a smaller matrix, the exact pairs cost no more
 
 
 @lru_cache(maxsize=8)
@@ -17,7 +16,7 @@ def random_block(p: int, width: int) -> Array:
 
 def ritz_pairs(A: Array, V: Array, count: int, depth: int = 1) -> tuple[Array, Array]:
     """Return A's best pairs in the span of V (orthonormal), AV, ..., A^depth V."""
-    if len(A) < max(SMALLEST_SEARCHED, (depth + 2) * V.shape[1]):
+    if (depth + 2) * V.shape[1] > len(A):  # then the exact pairs cost no more
         return eigenpairs(A, min(count, len(A)))
     Q, images = V, [times(A, V)]
     for _ in range(depth):

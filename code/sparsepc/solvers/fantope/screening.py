@@ -6,7 +6,7 @@ from ..covariance import Covariance
 from ..linalg import Array, Indices
 
 MAX_DENSE = 4000
-GIANT = 1000
+GIANT = 1000  # a variance this many times the norm of the rest dwarfs it
 
 
 def screen(data: Covariance, k: int, rho: float) -> tuple[Indices, Indices]:

@@ -18,8 +18,7 @@ from .working_set import Progress, solve_growing
 
 TOL, MAX_ITER = 1e-8, 50_000
 EASY_WORK = 100_000  # steps times variables; until then a solve does not just settle
-# The penalties that a warm start serves, over its own. A denser one is a burden.
-LOWEST, HIGHEST = 0.5, 1.1
+WARM_RANGE = 0.1  # from a penalty further off than this share, a cold start is as quick
 
 
 def fantope_admm(
@@ -52,8 +51,8 @@ def fantope_admm(
     max_iter : int, default 50000
         The most steps, counting those of any head start.
     warm_start : FantopeResult, optional
-        An earlier result with the same p and k. It is used if `penalty` is from 0.5
-        to 1.1 times its own; from further away, starting afresh is quicker.
+        An earlier result with the same p and k. It is used if `penalty` is within a
+        tenth of its own; from further away, starting afresh is as quick.
 
     Returns
     -------
@@ -160,7 +159,7 @@ def _if_near(warm: object, p: int, k: int, rho: float) -> FantopeResult | None:
     earlier = len(warm._covariance.variances), warm.n_components
     if earlier != (p, k):
         raise ValueError(f"warm_start has (p, k) = {earlier}, but {(p, k)} is needed.")
-    return warm if LOWEST * warm.penalty <= rho <= HIGHEST * warm.penalty else None
+    return warm if abs(rho - warm.penalty) <= WARM_RANGE * warm.penalty else None
 
 
 def _resume(warm: FantopeResult, kept: Indices, problem: Problem) -> Progress:
