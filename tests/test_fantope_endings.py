@@ -144,17 +144,24 @@ def test_n_variables_keeps_the_heaviest_of_those_allowed(rng):
     assert pooled.adapt(X).support_.tolist() == list(range(6))
 
 
+def test_n_variables_does_not_drop_a_strong_component_for_a_short_one(rng):
+    X = rng.normal(size=(200, 30))
+    X[:, :10] += 2 * rng.normal(size=(200, 1))
+    X[:, 10:14] += rng.normal(size=(200, 1))
+    one, two = (FantopePCA(k, n_variables=4, scale=True).fit(X) for k in (1, 2))
+    assert two.score(X) > one.score(X)
+
+
 @pytest.mark.parametrize(
-    "settings",
-    [
-        {"n_variables": 1},
-        {"n_variables": 31},
-        {"n_variables": 4, "variables": [0, 1, 2]},
-    ],
+    ("size", "variables"), [(1, None), (31, None), (3, ["v0", "v0", "v1"])]
 )
-def test_an_impossible_n_variables_is_refused(rng, settings):
-    with pytest.raises(ValueError, match="n_variables must be a whole number from 2"):
-        FantopePCA(2, **settings).fit(block_table(rng))
+def test_an_impossible_n_variables_is_refused(rng, size, variables):
+    with pytest.raises(ValueError, match=r"n_variables must be|fewer than n_variables"):
+        FantopePCA(2, n_variables=size, variables=variables).fit(block_table(rng))
+
+
+def test_a_constant_column_is_not_mistaken_for_one_lost_in_round_off():
+    assert fantope_admm(np.diag([1.0, 0]), 2, 0).converged
 
 
 def test_n_variables_says_when_too_few_have_any_weight():

@@ -22,7 +22,7 @@ def step_counter(name: str) -> Iterator[Callable[[int, float], None]]:
     with tqdm(desc=name, unit=" steps") as bar:
 
         def report(steps: int, gap: float) -> None:
-            bar.set_postfix_str(f"gap {gap:.1e}", refresh=False)
+            bar.set_postfix_str(f"gap about {max(gap, 0):.0e}", refresh=False)
             bar.update(steps)
 
         yield report

@@ -15,16 +15,17 @@ from .solvers.covariance import square_root, strongest_links
 from .solvers.fantope.problem import ROUGH_TOL
 from .solvers.fantope.result import FantopeResult
 from .solvers.fantope.solve import solve_fantope
-from .solvers.linalg import Array, Indices, largest
+from .solvers.linalg import Array, Indices
 from .solvers.settings import check_settings
 from .solvers.sparse_power import sparse_power_path
 
 PENALTY_FRACTIONS = np.geomspace(1, 0.03, 12)
 SIZE_FRACTIONS = [*0.8 ** np.arange(30), 0]
+CHEAP = 100  # with no more linked variables, only a clear fall ends the path
 LARGEST_REFINED = 100  # beyond this, a few variables more or less tell a reader nothing
 
 Path = Callable[[RowSample], Iterable[Array]]
-Validator = Callable[[Path], Array]
+Validator = Callable[..., Array]
 
 
 @dataclass(frozen=True)
@@ -129,11 +130,11 @@ def validator(sample: AnySample, model: Any) -> Validator:
     units, rng = sample.units(), np.random.default_rng(model.random_state)
     folds = (rng.permutation(units.max() + 1) % model.cv)[units]
     tests = [folds == fold for fold in range(folds.max() + 1)]
-    bar = {"desc": "folds", "total": len(tests), "disable": not model.verbose}
+    bar = {"total": len(tests), "disable": not model.verbose}
 
-    def scores(path: Path) -> Array:
+    def scores(path: Path, name: str = "folds") -> Array:
         job = partial(score_fold, sample=sample, path=path)
-        return np.array(run_jobs(job, tests, model.n_jobs, **bar))
+        return np.array(run_jobs(job, tests, model.n_jobs, desc=name, **bar))
 
     return scores
 
@@ -171,28 +172,32 @@ def penalty_path(train: RowSample, fractions: Array, k: int) -> Iterator[Array]:
         yield solve_fantope(train.covariance, k, penalty, ROUGH_TOL).components
 
 
-def scores_while_they_pay(held_out: Validator, p: int, k: int) -> Array:
-    """Score the default penalties, largest first, until going on cannot pay.
+def scores_while_they_pay(held_out: Validator, links: Array, k: int) -> Array:
+    """Score the default penalties, largest first, while going on seems able to pay.
 
-    That is once the score has fallen from a peak which classical PCA, where the path
-    ends, does not reach. The smaller penalties would be by far the slowest.
+    It does not once the score has fallen from a peak that classical PCA, where
+    the path ends, does not reach. The smaller penalties would be by far the slowest.
     """
-    path_end = cache(lambda: held_out(partial(size_path, sizes=[p], k=k)).mean())
+    classical = partial(size_path, sizes=[len(links)], k=k)
+    path_end = cache(lambda: held_out(classical, "classical PCA").mean())
     columns = []
     for fraction in PENALTY_FRACTIONS[:, None]:
-        columns.append(held_out(partial(penalty_path, fractions=fraction, k=k)))
-        peak = max(column.mean() for column in columns)
-        if columns[-1].mean() < (1 - ROUGH_TOL) * peak and path_end() < peak:
+        path = partial(penalty_path, fractions=fraction, k=k)
+        columns.append(held_out(path, f"{fraction[0]:.2f} of the largest penalty"))
+        peak = max(columns, key=np.mean)
+        fall = (1 - ROUGH_TOL) * peak - columns[-1]  # less could be the solver's error
+        cheap = np.count_nonzero(links > fraction * links.max()) <= CHEAP
+        doubt = _standard_error(fall)[0] if cheap else 0
+        if fall.mean() > doubt and path_end() < peak.mean():
             break
     return np.hstack(columns)
 
 
 def fit_of_size(
     solve: Callable[[float], FantopeResult], penalty: float, size: int
-) -> tuple[FantopeResult, Indices]:
-    """Lower the penalty until the fit has `size` variables; return its heaviest."""
+) -> FantopeResult:
+    """Lower the penalty until the fit has at least `size` variables, or it is zero."""
     for fraction in SIZE_FRACTIONS:
         if len((fit := solve(fraction * penalty)).support) >= size:
             break
-    heaviest = largest(fit.block.diagonal(), min(size, len(fit.support)))
-    return fit, fit.support[heaviest]
+    return fit

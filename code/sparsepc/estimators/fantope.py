@@ -19,7 +19,7 @@ from ..solvers.fantope.problem import ROUND_OFF
 from ..solvers.fantope.result import FantopeResult
 from ..solvers.fantope.screening import MAX_DENSE
 from ..solvers.fantope.solve import MAX_ITER, solve_fantope
-from ..solvers.linalg import Array, Indices, eigenvalues
+from ..solvers.linalg import Array, Indices, eigenvalues, largest
 from ..solvers.messages import ConvergenceWarning, StructureWarning, warn
 from ..solvers.settings import (
     check_choice,
@@ -43,6 +43,16 @@ HIGH_RANK = 3  # times k; beyond it the top k directions stand for too little
 def solution_rank(block: Array) -> int:
     """Count the eigenvalues that a settled answer can tell from zero."""
     return int(np.count_nonzero(eigenvalues(block) > SETTLED))
+
+
+def _carrying_most(data: Covariance, fit: FantopeResult, size: int) -> Indices:
+    """Return the variables of the support that carry most of the scores' variance.
+
+    Leverage alone would favour a short component over a strong one.
+    """
+    V = fit.components
+    carried = (data.covariance_times(V) * V).sum(axis=1) @ V[:, fit.support] ** 2
+    return fit.support[largest(carried, min(size, len(carried)))]
 
 
 @dataclass(eq=False, repr=False)
@@ -77,10 +87,9 @@ class FantopeModel(TunedModel):
         else:
             check_number(self.penalty, "penalty")
         if self.n_variables is not None:
-            most = min(
-                p, MAX_DENSE, p if self.variables is None else len(self.variables)
+            check_count(
+                self.n_variables, "n_variables", min(p, MAX_DENSE), self.n_components
             )
-            check_count(self.n_variables, "n_variables", most, self.n_components)
         for fraction in [] if self.grid is None else self.grid:
             if check_number(fraction, "Each of grid") > 1:
                 raise ValueError(
@@ -94,6 +103,8 @@ class FantopeModel(TunedModel):
         among = np.unique([self._position(variable) for variable in self.variables])
         if len(among) < (k := self.n_components):
             raise ValueError(f"variables has {len(among)}, too few for {k} components.")
+        if len(among) < (self.n_variables or 0):
+            raise ValueError(f"variables has {len(among)}, fewer than n_variables.")
         return among
 
     def _position(self, variable: Any) -> int:
@@ -125,7 +136,7 @@ class FantopeModel(TunedModel):
                 f"of fractions well above {least:.2g}, or use penalty='auto'."
             )
         if self.grid is None:
-            scores = scores_while_they_pay(held_out, len(links), self.n_components)
+            scores = scores_while_they_pay(held_out, links, self.n_components)
         else:
             k = self.n_components
             scores = held_out(partial(penalty_path, fractions=fractions, k=k))
@@ -143,10 +154,11 @@ class FantopeModel(TunedModel):
             solve = partial(self._solve_at, data)
             # From above the largest useful penalty, the first steps would be wasted.
             start = min(sparsity, strongest_links(data).max())
-            fit, kept = fit_of_size(solve, start, self.n_variables)
+            fit = fit_of_size(solve, start, self.n_variables)
+            kept = _carrying_most(data, fit, self.n_variables)
             answer = solve_fantope(data.among(kept), k, 0)
         self.support_, self._block = among[kept[answer.support]], answer.block
-        self._record(fit, among)
+        self._record(fit, among[np.intersect1d(kept, fit.doubtful).astype(int)])
         if len(among) > k:
             self._warn_if_featureless(data, fit)
         components = np.zeros((k, self.n_features_in_))
@@ -161,12 +173,12 @@ class FantopeModel(TunedModel):
                 data, self.n_components, penalty, *limits, None, report
             )
 
-    def _record(self, fit: FantopeResult, among: Indices) -> None:
+    def _record(self, fit: FantopeResult, doubtful: Indices) -> None:
         """Keep what the solve says of itself, and warn where it fell short."""
         self.penalty_, self.gap_, self.ending_ = fit.penalty, fit.gap, fit.ending
         # scikit-learn counts a start that is already optimal as one iteration.
         self.n_iter_, self.converged_ = max(fit.n_iter, 1), fit.converged
-        self.doubtful_ = self._names()[among[list(fit.doubtful)]].tolist()
+        self.doubtful_ = self._names()[doubtful].tolist()
         self.rank_ = solution_rank(fit.block)
         if fit.ending == "round-off" and fit.converged and fit.penalty:
             warn(
@@ -242,8 +254,8 @@ class FantopePCA(FantopeModel):
         The only columns that may be selected. An integer is always a position.
     n_variables : int, optional
         Keep this many variables. The penalty is lowered, a fifth at a time, until the
-        solution has enough; the components are then the classical ones on those of
-        greatest leverage.
+        solution has enough; the components are then the classical ones on those that
+        carry most of its variance.
     grid : sequence of float, optional
         The penalties that "cv" tries, as fractions of the largest useful one. By
         default it goes down twelve, from 1 to 0.03, and stops once the score has

@@ -43,8 +43,8 @@ class MetaSparsePCA(FantopeModel):
         The only columns that may be selected. An integer is always a position.
     n_variables : int, optional
         Keep this many variables. The penalty is lowered, a fifth at a time, until the
-        solution has enough; the components are then the classical ones on those of
-        greatest leverage.
+        solution has enough; the components are then the classical ones on those that
+        carry most of its variance.
     grid : sequence of float, optional
         The penalties that "cv" tries, as fractions of the largest useful one. By
         default it goes down twelve, from 1 to 0.03, and stops once the score has

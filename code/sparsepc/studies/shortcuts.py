@@ -29,7 +29,11 @@ def leave_path(rng: np.random.Generator, signal: str, k: int, p: int) -> Rows:
     )
     assert short.tuning_curve_ is not None
     same = int(short.penalty_ == whole.penalty_)
-    yield {"tried": len(short.tuning_curve_.values), "same": same}
+    yield {
+        "tried": len(short.tuning_curve_.values),
+        "same": same,
+        "_penalty": short.penalty_,
+    }
 
 
 def warm_start(rng: np.random.Generator, ratio: float, p: int) -> Rows:
@@ -39,15 +43,15 @@ def warm_start(rng: np.random.Generator, ratio: float, p: int) -> Rows:
     warm, cold = (
         fantope_admm(S, k, rho, tol=1e-4, warm_start=w) for w in (earlier, None)
     )
-    yield {"warm": warm.n_iter, "cold": cold.n_iter}
+    yield {"warm": warm.n_iter, "cold": cold.n_iter, "_objective": warm.objective}
 
 
 LEAVING = Study(
     "leaving",
     leave_path,
-    {"signal": list(SIGNALS), "k": [1, 2], "p": [100]},
-    10,
-    probe={"signal": ["one block", "two blocks"], "k": [1]},
+    {"signal": list(SIGNALS), "k": [1, 2], "p": [60, 120]},
+    5,
+    probe={"signal": ["one block", "two blocks"], "k": [1], "p": [60]},
 )
 WARM = Study(
     "warm-starts",

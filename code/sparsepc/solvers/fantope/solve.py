@@ -103,13 +103,14 @@ def solve_fantope(
     progress, answer, doubts = _tighten(problem, start, first, target, budget)
     gap = max(progress.bound - answer.value, 0.0)
     # Beside one huge variance, round-off can hide the other components.
-    blurred = floor > asked and floor > COARSE * k * np.sort(abs(S.diagonal()))[-k]
+    leading = np.sort(abs(S.diagonal()))[-k:]
+    blurred = floor > max(asked, COARSE * k * leading[leading > 0].min(initial=np.inf))
     if doubts is not None:
         ending = "settled"
     elif gap > target and not budget.left:
         ending = "max_iter"
     else:
-        ending = "round-off" if blurred or gap > asked else "tol"
+        ending = "round-off" if blurred or gap >= asked else "tol"
     if not (converged := not blurred and (doubts is not None or bool(gap <= target))):
         reached, stuck = max(gap, floor), ending != "max_iter"
         warn_unconverged("The duality gap", budget.steps, reached, asked, stuck)

@@ -7,7 +7,7 @@ import numpy as np
 from ... import fantope_admm
 from ...sample.pooling import RowSample
 from ...shares import projected_shares
-from ...solvers.linalg import Array, Indices, eigenpairs
+from ...solvers.linalg import Array, Indices, eigenpairs, largest
 from ...tuning import fit_of_size
 from ..runner import Rows
 from .fits import (
@@ -31,7 +31,8 @@ def at_equal_size(S: Array, among: Indices) -> Array:
     """Keep the fit's heaviest variables, and return the top components on them."""
     solve = partial(fantope_admm, S[np.ix_(among, among)], K, max_iter=MAX_STEPS)
     size = min(NOVEL_SUPPORT, len(among))
-    kept = among[fit_of_size(solve, rule_penalty(S), size)[1]]
+    fit = fit_of_size(solve, rule_penalty(S), size)
+    kept = among[largest(fit.projection.diagonal(), size)]
     components = np.zeros((K, len(S)))
     components[:, kept] = eigenpairs(S[np.ix_(kept, kept)], K)[1].T
     return components
