@@ -158,6 +158,27 @@ def test_every_certificate_is_true():
     assert mean(audit, "default", tight=1) > 0.97 > mean(audit, "loose", tight=1)
 
 
+def test_hard_certificates_are_true_and_settled_answers_are_near():
+    audit = results("certificates-hard")
+    assert audit.honest.all() and audit.p.max() == 1500
+    assert where(audit, converged=0).kind.eq("unequal").all()
+    settled = where(audit, early=1, converged=1)
+    assert len(settled) > 10 and settled.near.all() and settled.same.all()
+
+
+def test_the_shortcuts_cost_little():
+    leaving, warm = results("leaving"), results("warm-starts")
+    left = leaving[leaving.tried < 12]
+    assert len(left) > len(leaving) / 2 and left.same.mean() > 0.9
+    assert warm.warm.sum() < warm.cold.sum()
+
+
+def test_default_fits_agree_with_tight_ones():
+    fits = speed.load()[0].dropna(subset="ending")
+    assert len(fits) == 10 and fits.reached.all()
+    assert fits.error.max() < 1e-3 and not fits.crossed.any()
+
+
 def test_the_support_emerges():
     table = where(results("emergence"), m=[2, 64])
     exact = (
