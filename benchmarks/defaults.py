@@ -35,7 +35,7 @@ def columns(package: str, name: str, pattern: str) -> Array:
 def single_cells() -> Array:
     import scanpy
 
-    return np.asarray(scanpy.datasets.pbmc68k_reduced().X, float)
+    return np.asarray(scanpy.datasets.pbmc68k_reduced().raw.X.toarray(), float)
 
 
 def one_block(n: int, p: int) -> Array:

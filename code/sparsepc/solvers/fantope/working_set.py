@@ -13,6 +13,7 @@ from .problem import INNER_SHARE, ROUGH_TOL, Budget, Problem
 from .ritz import SPARE_VECTORS, random_block, ritz_pairs
 
 SMALLEST = 80  # with no more variables than this, all are active from the start
+MOST = 0.75  # so are they all once the set passes this share, as latecomers cost more
 DEPTH = 2  # the products with S - W in each search for eigenvectors outside the set
 TIGHTEN = 30  # each later round aims this far below the last round's gap
 
@@ -39,7 +40,7 @@ def solve_growing(
         probes = ritz_pairs(S - W, probes, k + SPARE_VECTORS, DEPTH)[1]
         active = suspects(problem, probes[:, -k:])
     goal, least = ROUGH_TOL * rho * k, np.inf
-    while len(active) < p:
+    while len(active) <= MOST * p:
         block, goal = Problem(submatrix(S, active), k, rho), max(goal, target)
         state, inner = solve_block(
             block, _padded(state, W, active), INNER_SHARE * goal, budget
@@ -63,6 +64,7 @@ def solve_growing(
             level = min(inner.values[-k], outer.values[-k - 1])
             active = np.concatenate([active, newcomers(outer, level, active)])
         goal = max(excess, goal) / TIGHTEN
+    active = np.concatenate([active, np.delete(np.arange(p), active)])
     block = Problem(submatrix(S, active), k, rho)
     state, inner = solve_block(block, _padded(state, W, active), target, budget)
     return Progress(active, state, submatrix(state.W, active.argsort()), inner.proved)
