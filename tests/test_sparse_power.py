@@ -154,3 +154,14 @@ def test_pls_without_sparsity_is_the_svd(rng):
     assert sparse_pls(X, Y, n_nonzero=(6, 4)).value == pytest.approx(norm(X.T @ Y, 2))
     with pytest.raises(ValueError, match="20 rows but Y has 19"):
         sparse_pls(X, Y[1:], n_nonzero=2)
+
+
+@pytest.mark.parametrize("giant", [1e3, 1e9])
+def test_the_search_ends_among_tied_columns_once_a_giant_is_deflated(giant):
+    rng = np.random.default_rng(3)
+    factor = giant * np.outer(rng.standard_normal(40), rng.standard_normal(60))
+    X = np.tile(rng.standard_normal((40, 60)) + factor, 2)
+    first, second = sparse_power_method(X, 2, n_nonzero=[120, 41], tol=1e-5).components
+    columns = (X - np.outer(X @ first, first))[:, second != 0]
+    reached = np.linalg.norm(columns @ second[second != 0])
+    assert reached == pytest.approx(np.linalg.norm(columns, 2), rel=1e-5)

@@ -51,11 +51,15 @@ class Operator:
         stored = dense(self.stored)
         return stored - self.left @ self.right if self.left.size else stored
 
+    def part(self, columns: Indices | slice) -> "Operator":
+        """Return these columns still as a difference, which suits a few products."""
+        return Operator(self.stored[:, columns], (self.left, self.right[:, columns]))
+
     def among(self, columns: Indices | slice) -> "Operator":
         """Return these columns, written out unless they are sparse and many."""
         if not isinstance(columns, slice) and len(columns) == self.shape[1]:
             return self
-        part = Operator(self.stored[:, columns], (self.left, self.right[:, columns]))
+        part = self.part(columns)
         implicit = issparse(self.stored) and np.prod(part.shape) > CACHED_ENTRIES
         return Operator(part.dense()) if self.left.size and not implicit else part
 

@@ -88,12 +88,15 @@ def best_on(X: Any, support: Indices) -> Summit:
 
 
 def near_best_on(X: Operator, support: Indices, v: Array) -> Summit:
-    """Do as `best_on` does, but only as well as a few power steps from v can."""
-    columns = X.among(support)
+    """Do as `best_on` does, but only as well as a few power steps from v can.
+
+    The value is lowered by its round-off, or the climb could circle among ties.
+    """
+    columns = X.part(support)
     for _ in range(ROUGH_STEPS):
         v = (columns @ v) @ columns
         v /= norm(v)
-    return float(norm(columns @ v) ** 2), columns, v
+    return float(max(norm(columns @ v) - X.round_off, 0) ** 2), columns, v
 
 
 def climb(X: Operator, support: Indices) -> tuple[float, Array]:
