@@ -17,6 +17,7 @@ from sparsepc import (
     fantope_admm,
 )
 from sparsepc.solvers.fantope.answer import Answer, doubts_if_settled
+from sparsepc.studies.audit import independent_gap
 from sparsepc.tuning import PENALTY_FRACTIONS
 
 
@@ -168,3 +169,26 @@ def test_n_variables_says_when_too_few_have_any_weight():
     S = np.kron(np.diag([2, 1]), np.eye(2) + 1)
     with pytest.warns(StructureWarning, match="Only 2 of the 3 variables"):
         assert len(FantopePCA(1, 0.5, n_variables=3).fit_covariance(S).support_) == 2
+
+
+@pytest.mark.parametrize("k", [1, 2, 3])
+@pytest.mark.parametrize("earlier", [0.95, 1.05])
+def test_a_warm_start_beside_an_isolated_giant_reports_its_true_gap(rng, k, earlier):
+    S, rho = np.corrcoef(block_table(rng).T), 0.25
+    S[-1] = S[:, -1] = rng.uniform(-0.8, 0.8, len(S)) * rho
+    S[-1, -1] = 1e10
+    S = (S + S.T) / 2
+    warm = fantope_admm(S, k, earlier * rho)
+    fit = fantope_admm(S, k, rho, tol=1e-3, warm_start=warm)
+    H = fit.projection
+    assert fit.ending == "tol"
+    assert np.array_equal(H[-1], np.eye(len(S))[-1])
+    assert independent_gap(S, fit) <= fit.gap + 2e-5  # the check's own round-off
+    assert fit.objective == pytest.approx((S * H).sum() - rho * abs(H).sum(), abs=2e-5)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_gap_that_round_off_could_hide_is_not_said_to_meet_tol(seed):
+    X = np.array(block_table(np.random.default_rng(seed)))
+    X[:, 0] *= 1e5
+    assert fantope_admm(np.cov(X.T), 1, 0.25).ending == "round-off"

@@ -20,7 +20,7 @@ from .solvers.settings import check_settings
 from .solvers.sparse_power import sparse_power_path
 
 PENALTY_FRACTIONS = np.geomspace(1, 0.03, 12)
-SIZE_FRACTIONS = [*0.8 ** np.arange(30), 0]
+SIZE_FRACTIONS = [*0.8 ** np.arange(30), 0]  # short steps, as overshooting is slow
 CHEAP = 100  # with no more linked variables, only a clear fall ends the path
 LARGEST_REFINED = 100  # beyond this, a few variables more or less tell a reader nothing
 

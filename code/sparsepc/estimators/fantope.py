@@ -182,7 +182,8 @@ class FantopeModel(TunedModel):
         self.rank_ = solution_rank(fit.block)
         if fit.ending == "round-off" and fit.converged and fit.penalty:
             warn(
-                f"Round-off, not tol, ended the solve, at a gap of {fit.gap:.2e}.",
+                f"Round-off, not tol, ended the solve. The gap of {fit.gap:.2e} may "
+                "be mostly round-off too.",
                 ConvergenceWarning,
             )
         if len(self.support_) < (self.n_variables or 0):

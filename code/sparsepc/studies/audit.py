@@ -109,7 +109,7 @@ SIZES = (200, 400, 800, 1500)
 
 
 def hard_problem(rng: np.random.Generator, p: int) -> tuple[Array, int, float]:
-    """Draw correlations from few rows and graded factors, with a penalty in the noise.
+    """Draw correlations from few rows and sparse factors, with a penalty in the noise.
 
     Like real tables, these have ties in the dual and leverages of every size.
     """
@@ -121,10 +121,10 @@ def hard_problem(rng: np.random.Generator, p: int) -> tuple[Array, int, float]:
     return (S + S.T) / 2, int(rng.integers(1, 6)), float(penalty)
 
 
-def _with_giant(rng: np.random.Generator, S: Array) -> Array:
-    """Give one variable 1e10 times the variance, and half of the time no links."""
+def _with_giant(rng: np.random.Generator, S: Array, rho: float) -> Array:
+    """Give one variable 1e10 times the variance; half of the time, isolate it."""
     scales, giant = np.ones(len(S)), rng.integers(len(S))
-    scales[giant] = 1e5 if rng.random() < 0.5 else 0
+    scales[giant] = 1e5 if rng.random() < 0.5 else 0.8 * rho
     S = S * scales * scales[:, None]
     S[giant, giant] = 1e10
     return (S + S.T) / 2
@@ -134,8 +134,8 @@ def certify_hard(rng: np.random.Generator, kind: str, p: int) -> Rows:
     """Solve one large problem at the default tolerance, and as the estimators do."""
     (S, k, rho), warm = hard_problem(rng, p), None
     if kind == "unequal":
-        S = _with_giant(rng, S)
-    if kind == "warm":
+        S = _with_giant(rng, S, rho)
+    if kind == "warm" or (kind == "unequal" and rng.random() < 0.5):
         warm = fantope_admm(S, k, rho / (1 + rng.uniform(-1, 1) * WARM_RANGE), tol=1e-5)
     fit = fantope_admm(S, k, rho, warm_start=warm)
     settled = fantope_admm(S, k, rho, tol="auto")

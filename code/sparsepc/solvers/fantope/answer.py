@@ -43,6 +43,18 @@ def read_answer(problem: Problem, progress: Progress, enough: float) -> Answer:
     return max(answers, key=lambda answer: answer.value)
 
 
+def pinned(problem: Problem, answer: Answer, giants: Indices) -> Answer:
+    """Make these leverages exactly 1, since a huge variance magnifies any shortfall."""
+    S, k, rho = problem
+    H, rest = embed(answer.block, answer.support, len(S)), giants[:0]
+    H[giants], H[:, giants], H[giants, giants] = 0, 0, 1
+    if k > len(giants):
+        rest = np.setdiff1d(answer.support, giants)
+        H[np.ix_(rest, rest)] = project_fantope(submatrix(H, rest), k - len(giants))
+    H = submatrix(H, support := np.union1d(rest, giants))
+    return Answer(support, H, objective(submatrix(S, support), H, rho))
+
+
 def doubts_if_settled(old: Answer, new: Answer) -> Indices | None:
     """Return the variables too faint to vouch for, or None if the answer still moves.
 

@@ -36,15 +36,16 @@ class FantopeResult:
     objective : float
         The value of H.
     gap : float
-        The optimum lies at most this far above `objective`.
+        The optimum lies at most this far above `objective`, up to round-off.
     converged : bool
         Whether the gap met the tolerance, or the answer settled.
     ending : str
         What ended the solve: "tol", "settled", "round-off" or "max_iter". A result
         stored without this says "unrecorded".
     doubtful : tuple of int
-        If the answer settled, the positions of the variables with a leverage under
-        1e-4 in it or in the answer before. A tighter solve may add or drop them.
+        If the answer settled, the positions of the variables that it or the answer
+        before it uses, with a leverage now under 1e-4. A tighter solve may add or
+        drop them.
     n_iter : int
         The steps taken.
     n_components : int

@@ -26,16 +26,16 @@ def screen(data: Covariance, k: int, rho: float) -> tuple[Indices, Indices]:
     return (links > rho).nonzero()[0], isolated[order[:k]]
 
 
-def tame(S: Array, isolated: Indices, rho: float) -> tuple[Array, float]:
-    """Lower isolated variances that dwarf all else; return that S and the sum removed.
+def tame(S: Array, isolated: Indices, rho: float) -> Array:
+    """Return S with any isolated variances that dwarf all else lowered.
 
     Such a variable has leverage 1 before and after, so the solution stays the same,
     and the rest of it is no longer lost in that variable's round-off.
     """
     if not len(isolated) or S[isolated, isolated].max() <= GIANT * rho:
-        return S, 0.0
+        return S
     tamed = S.copy()
     tamed[isolated, isolated] = 0
     ceiling = GIANT * (float(np.linalg.norm(tamed)) + rho) or 1.0
     tamed[isolated, isolated] = np.minimum(S[isolated, isolated], ceiling)
-    return tamed, float((S.diagonal() - tamed.diagonal()).sum())
+    return tamed

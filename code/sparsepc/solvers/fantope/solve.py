@@ -9,7 +9,7 @@ from ..loop import COARSE
 from ..messages import warn_unconverged
 from ..settings import check_count, check_fantope_settings, check_number
 from .admm import Iterate
-from .answer import Answer, doubts_if_settled, read_answer
+from .answer import Answer, doubts_if_settled, pinned, read_answer
 from .certificate import absorbing_dual
 from .problem import INNER_SHARE, ROUGH_TOL, Budget, Problem, Report
 from .result import FantopeResult
@@ -17,6 +17,7 @@ from .screening import screen, tame
 from .working_set import Progress, solve_growing
 
 TOL, MAX_ITER = 1e-8, 50_000
+NOISE = 200 * EPS  # a generous bound on the error in an eigenvalue, over the norm of S
 EASY_WORK = 100_000  # steps times variables; until then a solve does not just settle
 WARM_RANGE = 0.1  # from a penalty further off than this share, a cold start is as quick
 
@@ -94,13 +95,15 @@ def solve_fantope(
     if warm := _if_near(warm_start, p, k, rho):
         kept = np.union1d(kept, warm._kept[warm._progress.active])
     whole = covariance.among(kept).covariance()
-    S, removed = tame(whole, kept.searchsorted(isolated), rho)
+    S = tame(whole, kept.searchsorted(isolated), rho)
     problem, budget = Problem(S, k, rho), Budget(max_iter, report)
-    floor = 200 * EPS * k * (float(np.vdot(S, S)) ** 0.5 + rho)
+    floor = NOISE * k * (float(np.vdot(S, S)) ** 0.5 + rho)
     target = max(asked := (TOL if tol == "auto" else float(tol)) * rho * k, floor)
     first = max(target, ROUGH_TOL * rho * k * (tol == "auto"))
     start = _resume(warm, kept, problem) if warm else None
     progress, answer, doubts = _tighten(problem, start, first, target, budget)
+    if (removed := whole.diagonal() - S.diagonal()).any():
+        answer = pinned(problem, answer, np.flatnonzero(removed))
     gap = max(progress.bound - answer.value, 0.0)
     # Beside one huge variance, round-off can hide the other components.
     leading = np.sort(abs(S.diagonal()))[-k:]
@@ -110,14 +113,14 @@ def solve_fantope(
     elif gap > target and not budget.left:
         ending = "max_iter"
     else:
-        ending = "round-off" if blurred or gap >= asked else "tol"
+        ending = "round-off" if max(gap, floor) >= asked else "tol"
     if not (converged := not blurred and (doubts is not None or bool(gap <= target))):
         reached, stuck = max(gap, floor), ending != "max_iter"
         warn_unconverged("The duality gap", budget.steps, reached, asked, stuck)
     return FantopeResult(
         support=kept[answer.support],
         block=answer.block,
-        objective=answer.value + removed,
+        objective=answer.value + float(removed.sum()),
         gap=gap,
         converged=converged,
         n_iter=budget.steps,
