@@ -99,8 +99,8 @@ def near_best_on(X: Operator, support: Indices, v: Array) -> Summit:
     return float(max(norm(columns @ v) - X.round_off, 0) ** 2), columns, v
 
 
-def climb(X: Operator, support: Indices) -> tuple[float, Array]:
-    """Threshold or exchange variables until neither gains; return ||Xv||^2 and v."""
+def climb(X: Operator, support: Indices) -> tuple[float, Indices, Array]:
+    """Threshold or exchange variables until neither gains any of ||Xv||^2."""
     (value, columns, weights), exact = best_on(X, support), True
     while len(support) < X.shape[1]:
         g = (columns @ weights) @ X
@@ -115,9 +115,7 @@ def climb(X: Operator, support: Indices) -> tuple[float, Array]:
         elif (better := best_on(X, proposal))[0] <= enough:
             break
         support, (value, columns, weights) = proposal, better
-    v = np.zeros(X.shape[1])
-    v[support] = weights
-    return value, v
+    return value, support, weights
 
 
 def _best_swap(
@@ -145,4 +143,7 @@ def _best_swap(
 def best_start(X: Operator, scores: Array, s: int) -> Array:
     """Return the best s-sparse vector that the search reaches from these scores."""
     summits = (climb(X, support) for support in race(X, scores, s))
-    return first_best(summits, lambda summit: summit[0])[1]
+    _, support, weights = first_best(summits, lambda summit: summit[0])
+    v = np.zeros(X.shape[1])
+    v[support] = weights
+    return v
