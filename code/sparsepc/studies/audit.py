@@ -100,7 +100,11 @@ def certify(rng: np.random.Generator, kind: str, large_share: float) -> Rows:
 
 
 CERTIFICATES = Study(
-    "certificates", certify, {"kind": KINDS, "large_share": [0.15]}, 60
+    "certificates",
+    certify,
+    {"kind": KINDS, "large_share": [0.15]},
+    60,
+    erratic=("loose",),  # which strays a loose solve keeps is an accident of its path
 )
 
 

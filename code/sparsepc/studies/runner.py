@@ -53,8 +53,9 @@ class Study:
     `probe` holds the settings at which the study is rerun to see whether its stored
     table is current; by default, once in every cell. A column whose name begins with
     an underscore is seen by the probe alone, so that a trial whose results are only
-    counts can show a small change too. `prepare` downloads the data, and returns a few
-    numbers that describe it.
+    counts can show a small change too. The probe skips the `erratic` columns, which
+    round-off alone can flip. `prepare` downloads the data, and returns a few numbers
+    that describe it.
     """
 
     name: str
@@ -65,6 +66,7 @@ class Study:
     stored: bool = True
     probe: dict[str, Any] = field(default_factory=dict)
     prepare: Callable[[], list[float]] | None = None
+    erratic: tuple[str, ...] = ()
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -146,7 +148,8 @@ class Study:
     def run_probe(self, n_jobs: int | None = -1) -> Probe:
         study = self.probed()
         results = run_jobs(study.repeat, study.jobs(), n_jobs, disable=True)
-        return condense([rows for rows, _ in results])
+        probe = condense([rows for rows, _ in results])
+        return {name: probe[name] for name in probe if name not in self.erratic}
 
     def stamp(self, n_jobs: int | None = -1) -> dict[str, Any]:
         """Return what a table records so that later code can be compared with this."""
