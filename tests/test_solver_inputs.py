@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from sparsepc import fantope_admm, power_method, sparse_power_method
+from sparsepc import fantope_admm, power_method, sparse_pls, sparse_power_method
 
 EYE = np.eye(3)
 SOLVERS = [
@@ -78,3 +78,15 @@ def test_impossible_settings(solve, setting):
 def test_each_solver_names_the_cause(call, cause):
     with pytest.raises((ValueError, TypeError), match=cause):
         call()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("unit", [1e-69, 1e69])
+def test_the_sparse_solvers_work_to_the_edge_of_the_units_allowed(unit):
+    X = np.random.default_rng(0).standard_normal((30, 12))
+    X -= X.mean(axis=0)
+    fits = [sparse_power_method(X * c, 2, n_nonzero=4) for c in (1, unit)]
+    assert np.allclose(fits[0].components, fits[1].components)
+    pairs = [sparse_pls(*np.hsplit(X * c, 2), n_nonzero=3) for c in (1, unit)]
+    assert np.allclose(pairs[0].x_weights, pairs[1].x_weights)
+    assert np.isclose(pairs[0].value, pairs[1].value / unit**2)

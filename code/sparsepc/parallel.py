@@ -1,7 +1,8 @@
 """Independent jobs on several cores, and progress bars."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from typing import Any
 
 from joblib import Parallel, delayed
@@ -17,12 +18,19 @@ def run_jobs(
 
 
 @contextmanager
-def step_counter(name: str) -> Iterator[Callable[[int, float], None]]:
+def step_counter(name: str, **options: Any) -> Iterator[Callable[[int, float], None]]:
     """Yield what a solver calls with its latest steps and its estimated gap."""
-    with tqdm(desc=name, unit=" steps") as bar:
+    with tqdm(desc=name, unit=" steps", **options) as bar:
 
         def report(steps: int, gap: float) -> None:
             bar.set_postfix_str(f"gap about {max(gap, 0):.0e}", refresh=False)
             bar.update(steps)
 
         yield report
+
+
+def work_counter(total: float, shown: bool) -> Callable[[], Any]:
+    """Return what makes each proof a `step_counter` of its work."""
+    if not shown:
+        return partial(nullcontext, lambda steps, gap: None)
+    return partial(step_counter, "proof", total=total, unit_scale=True)

@@ -7,17 +7,21 @@ from typing import Any
 
 import numpy as np
 
+from ..parallel import work_counter
 from ..sample.pooling import AnySample
 from ..solvers.budgets import check_budgets
 from ..solvers.covariance import square_root
 from ..solvers.linalg import Array
 from ..solvers.loop import Components
 from ..solvers.power import power_method
+from ..solvers.proof import MAX_WORK, Prover
 from ..solvers.search import N_STARTS
 from ..solvers.settings import check_choice, check_count
 from ..solvers.sparse_power import sparse_power_method
 from ..tuning import TuningCurve, size_grid, size_path, sizes_near_best, validator
 from .base import LoadingsModel, TunedModel
+
+UNCERTIFIED = dict.fromkeys(("value_", "bound_", "optimal_"))
 
 
 def _run(model: Any, method: Callable[..., Components], sample: AnySample) -> Array:
@@ -117,7 +121,8 @@ class SparsePowerPCA(TunedModel):
     Each loading v seeks the largest variance `v'Sv` among unit vectors with at most
     `n_nonzero` non-zero entries, where S is the covariance of the columns with the
     earlier loadings projected out. `sparse_power_method` does the work. Its answer
-    is the best of a search from several starts, and need not be the global maximum.
+    is the best of a search from several starts, and need not be the global maximum
+    unless `certify` proves it so.
 
     Parameters
     ----------
@@ -143,10 +148,16 @@ class SparsePowerPCA(TunedModel):
     n_jobs : int, optional
         The cores for cross-validation; -1 uses all.
     verbose : bool, default False
-        Whether cross-validation shows its progress.
+        Whether cross-validation and the proofs show their progress.
     n_starts : int, default 16
         How many starts the final fit's search tries. On standardised data with
         thousands of columns, more starts can find a very small, faint support.
+    certify : bool, default False
+        Whether to improve each component of the final fit until it is proved best,
+        given the earlier ones, as `optimal_component` does. It needs a count, not an
+        L1 bound. Wide data is read in strips, with no p x p array.
+    max_work : float, default 4e9
+        The budget of each proof, in covariances read.
     tol : float, default 1e-9
         The sine of the angle between iterates at which the final fit stops.
     max_iter : int, default 10000
@@ -188,6 +199,12 @@ class SparsePowerPCA(TunedModel):
         The count or counts used, or None under an L1 bound.
     tuning_curve_ : TuningCurve or None
         The held-out scores, under "cv".
+    value_ : ndarray of shape (k,) or None
+        Under `certify`, each variance `v'Sv`, with the earlier loadings projected out.
+    bound_ : ndarray of shape (k,) or None
+        Under `certify`, what no other choice of each component can exceed.
+    optimal_ : ndarray of shape (k,) or None
+        Under `certify`, whether each value is within a millionth of its bound.
     n_iter_ : int
         The final fit's round trips through the data, those of its search included.
     converged_ : bool
@@ -217,9 +234,13 @@ class SparsePowerPCA(TunedModel):
     _: KW_ONLY
     l1_bound: float | Sequence[float] | None = None
     n_starts: int = N_STARTS
+    certify: bool = False
+    max_work: float = MAX_WORK
 
     def _check_settings(self, p: float) -> None:
         super()._check_settings(p)
+        if self.certify and self.l1_bound is not None:
+            raise ValueError("certify=True needs n_nonzero, and not l1_bound.")
         count = self.n_nonzero
         if isinstance(count, str):
             check_choice(count, "n_nonzero, if not a count,", ("cv",))
@@ -252,4 +273,23 @@ class SparsePowerPCA(TunedModel):
         self.n_nonzero_ = sparsity
         search: Any = {"l1_bound": self.l1_bound, "n_starts": self.n_starts}
         method = partial(sparse_power_method, n_nonzero=sparsity, **search)
-        return _run(self, method, sample)
+        self.__dict__.update(UNCERTIFIED)
+        proved = partial(self._prove, sample)
+        return _run(self, proved if self.certify else method, sample)
+
+    def _prove(self, sample: AnySample, X: Any, k: int, **settings: Any) -> Components:
+        progress = work_counter(self.max_work, self.verbose)
+        settings.update(n_starts=self.n_starts, max_work=self.max_work)
+        prover = Prover(
+            X, k, covariance=sample.covariance, progress=progress, **settings
+        )
+        fit = prover.solve(check_budgets(self.n_nonzero_, None, [prover.p] * k))
+        for name in UNCERTIFIED:
+            setattr(
+                self, name, np.array([getattr(o, name[:-1]) for o in prover.optima])
+            )
+        return fit
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A fit of format 1 was not certified."""
+        super().__setstate__(UNCERTIFIED | state if "components_" in state else state)

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.linalg import lapack
 
 from .checks import as_matrix, check_entries
-from .linalg import Array, Indices, eigenvalues
-from .operator import Operator
+from .linalg import Array, Indices, eigenvalues, strips
+from .operator import CACHED_ENTRIES, Operator
 from .survey import Survey, survey
 
 TALL = 50  # from this many rows a column, S is a far smaller thing to work with
@@ -32,6 +32,10 @@ class MatrixCovariance:
 
     def covariance(self) -> Array:
         return self.S
+
+    def strips(self, rows: Indices, columns: Indices) -> Iterator[tuple[slice, Array]]:
+        for run in strips(len(rows), len(columns), CACHED_ENTRIES // 2):
+            yield run, self.S[rows[run]].take(columns, axis=1)
 
     def covariance_times(self, V: Array) -> Array:
         return V @ self.S
@@ -93,7 +97,12 @@ def square_root(data: Covariance) -> Operator:
         root = _cholesky(data.covariance(), 1e-6)
         return Operator(root) if len(root) == np.count_nonzero(data.variances) else data
     X = Operator(_cholesky(data.S))
-    if not np.allclose(X.variances, data.variances, rtol=1e-9, atol=0):
+    # What the factor leaves out can be indefinite and still have a zero diagonal.
+    image = data.S @ (probe := np.cos(np.arange(len(data.S))))
+    whole = np.allclose(
+        X.stored @ probe @ X.stored, image, 0, 1e-9 * np.abs(image).max()
+    )
+    if not (whole and np.allclose(X.variances, data.variances, rtol=1e-9, atol=0)):
         shift = abs(eigenvalues(data.S)[0])
         X = ShiftedRoot(_cholesky(data.S + shift * np.eye(len(data.S))))
         X.shift = shift

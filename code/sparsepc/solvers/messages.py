@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 INNER = ("sparsepc.", "sklearn.")  # scikit-learn wraps some of our methods
+ONE_SCALE = "Round-off allows no better: put the variables on one scale."
 
 
 class ConvergenceWarning(UserWarning):
@@ -52,10 +53,9 @@ def warn(message: str, category: type[Warning] = UserWarning) -> None:
 def warn_unconverged(
     what: str, steps: int, reached: float, asked: float, round_off: bool = False
 ) -> None:
-    remedy = "Round-off allows no better: put the variables on one scale."
     warn(
         f"{what} is {reached:.2e} after {steps} iterations, but {asked:.2e} was "
-        f"asked for. {remedy if round_off else 'Raise max_iter or tol.'}",
+        f"asked for. {ONE_SCALE if round_off else 'Raise max_iter or tol.'}",
         ConvergenceWarning,
     )
 

@@ -119,6 +119,12 @@ class Operator:
     def covariance(self) -> Array:
         return self.cross(self)
 
+    def strips(self, rows: Indices, columns: Indices) -> Iterator[tuple[slice, Array]]:
+        """Yield these rows and columns of S, a run of rows at a time."""
+        among = self.among(columns)
+        for run in strips(len(rows), len(columns), 4 * CACHED_ENTRIES):
+            yield run, self.among(rows[run]).cross(among)
+
     def covariance_times(self, V: Array) -> Array:
         """Return VS, for a few rows V."""
         if self.left.size or issparse(self.stored):

@@ -46,12 +46,11 @@ def starting_scores(
     """Return score vectors: a rough dense component's, then the leading columns."""
     u = X @ rng.standard_normal(X.shape[1])  # so that only X'X matters, not the rows
     for _ in range(DENSE_STEPS):
-        u = X @ (u @ X)
-        u /= norm(u)
+        u = X @ (u / norm(u) @ X)
     live = np.flatnonzero(priority > 1e-20 * priority.max())
     count = min(n_starts - 1, len(live))
     leaders = live[largest(priority[live], count)] if count else live[:0]
-    return np.vstack([u, X.among(leaders).dense().T])
+    return np.vstack([u / norm(u), X.among(leaders).dense().T])
 
 
 def race(X: Operator, scores: Array, s: int) -> list[Indices]:

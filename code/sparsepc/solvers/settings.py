@@ -58,13 +58,13 @@ def _check_cores(value: Any, name: str) -> None:
 
 
 _COUNTS = "n_components", "n_starts", "max_iter", "n_subsamples", "n_permutations"
-_SWITCHES = "scale", "assume_centered", "by_component", "verbose"
+_SWITCHES = "scale", "assume_centered", "by_component", "verbose", "certify"
 CHECKS: dict[str, Callable[[Any, str], Any]] = {
     **dict.fromkeys(_COUNTS, check_count),
     **dict.fromkeys(_SWITCHES, _check_switch),
     "most": check_count,
     "labelled": partial(check_count, least=0),
-    "tol": check_number,
+    **dict.fromkeys(("tol", "max_work"), check_number),
     "cv": partial(check_count, least=2),
     "rule": partial(check_choice, options=RULES),
     "missing": partial(check_choice, options=("error", "pairwise")),

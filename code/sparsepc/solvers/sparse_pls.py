@@ -137,8 +137,9 @@ def sparse_pls(
         )
     left, right = check_budgets(n_nonzero, l1_bound, [p, q], "table(s)")
     C = first.T @ second
-    if not C.any():
+    if not (unit := np.abs(C).max()):
         raise ValueError("X'Y is zero: the two tables have no covariance to explain.")
+    C /= unit  # the head start takes its fourth power
 
     rng, lengths = np.random.default_rng(random_state), norm(C, axis=0)
     starts = list(krylov_starts(Operator(C), 1, 1e-3, rng))
@@ -155,4 +156,4 @@ def sparse_pls(
     sign = np.sign(fix_signs(best.x_weights[None])[0] @ best.x_weights)
     u, v = sign * best.x_weights + 0.0, sign * best.y_weights + 0.0
     warn_if_uncentred(first @ u, second @ v, "Centre the columns of X and Y.")
-    return replace(best, x_weights=u, y_weights=v)
+    return replace(best, x_weights=u, y_weights=v, value=float(best.value * unit))

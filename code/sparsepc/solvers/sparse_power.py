@@ -85,9 +85,10 @@ def sparse_power_method(
            [0.  , 0.  , 0.71, 0.71]])
     """
     check_settings(locals())
-    solver = _Solver(X, n_components, n_starts, tol, max_iter, random_state)
+    solver = Solver(X, n_components, n_starts, tol, max_iter, random_state)
     budgets = check_budgets(n_nonzero, l1_bound, [solver.p] * n_components)
-    return solver.solve(budgets, check_start(start, X, n_components, solver.p))
+    solver.starts = check_start(start, X, n_components, solver.p)
+    return solver.solve(budgets)
 
 
 def sparse_power_path(
@@ -124,13 +125,13 @@ def sparse_power_path(
     [[1.0, 0.0, 0.0], [0.8, 0.6, 0.0]]
     """
     check_settings(locals())
-    solver = _Solver(X, n_components)
+    solver = Solver(X, n_components)
     steps = [check_budgets(s, None, [solver.p] * n_components) for s in sizes]
-    return (solver.solve(budgets, starts=[]) for budgets in steps)
+    return (solver.solve(budgets) for budgets in steps)
 
 
 @dataclass
-class _Solver:
+class Solver:
     """The data and settings that all components share, and the last answer found."""
 
     table: Any
@@ -145,23 +146,14 @@ class _Solver:
         self.p, self.rng = self.X.shape[1], np.random.default_rng(self.random_state)
         check_count(self.k, "n_components", self.p)
         self.weights = start_weights(self.X, self.n_starts)
-        self.last = np.empty((0, self.p))
+        self.starts = self.last = np.empty((0, self.p))
 
-    def solve(self, budgets: list[Budget], starts: Any) -> Components:
+    def solve(self, budgets: list[Budget]) -> Components:
         runs: list[Run] = []
         for j, budget in enumerate(budgets):
             basis = nested_basis(np.reshape([run.v for run in runs], (j, self.p)))
             X = self.X.deflated(basis) if runs else self.X
-            if X.variances.max() <= 100 * X.round_off**2:
-                unused = largest(2 - (basis**2).sum(axis=0), 1)[0]
-                run = Run(np.eye(1, self.p, unused)[0], [0.0], [0.0], True)
-            elif j < len(starts):
-                run = self._loop(X, starts[j], budget)
-                if run.values[-1] == 0:
-                    refuse_dead_start(j)
-            else:
-                run = self._search(X, budget, self.last[j : j + 1])
-            runs.append(run)
+            runs.append(self.component(X, budget, basis))
         result = Components.from_runs(runs, self.tol)
         self.last = result.components.copy()
         if self.table is not self.X:  # an estimator has checked and centred its own
@@ -171,7 +163,18 @@ class _Solver:
             warn_if_uncentred(scores, scores, "Centre X, or use SparsePowerPCA.")
         return result
 
-    def _loop(self, X: Operator, v: Array, budget: Budget) -> Run:
+    def component(self, X: Operator, budget: Budget, basis: Array) -> Run:
+        """Find the next vector, X being deflated by the `basis` of the earlier ones."""
+        if X.variances.max() <= 100 * X.round_off**2:
+            unused = largest(2 - (basis**2).sum(axis=0), 1)[0]
+            return Run(np.eye(1, self.p, unused)[0], [0.0], [0.0], True)
+        if (j := len(basis)) >= len(self.starts):
+            return self._search(X, budget, self.last[j : j + 1])
+        if (run := self.loop(X, self.starts[j], budget)).values[-1] == 0:
+            refuse_dead_start(j)
+        return run
+
+    def loop(self, X: Operator, v: Array, budget: Budget) -> Run:
         return power_loop(X, v, budget.threshold, self.tol, self.max_iter)
 
     def _search(self, X: Operator, budget: Budget, warm: Array) -> Run:
@@ -183,5 +186,5 @@ class _Solver:
             fewest = np.ceil(min(budget.l1_bound, self.p) ** 2)
             sizes = sorted({int(min(f * fewest, self.p)) for f in (1, 2)})
             starts = [*(best_start(X, scores, s) for s in sizes), scores[0] @ X]
-        runs = (self._loop(X, v, budget) for v in starts)
+        runs = (self.loop(X, v, budget) for v in starts)
         return first_best(runs, lambda run: run.values[-1])
