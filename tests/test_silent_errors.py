@@ -293,6 +293,8 @@ BAD_SETTINGS = [
     ("grid", 5),
     ("grid", [-1]),
     ("n_starts", 0),
+    ("certify", "yes"),
+    ("max_work", -1),
     ("tol", "small"),
     ("max_iter", 0.5),
     ("random_state", -1),

@@ -15,9 +15,9 @@ from ..solvers.linalg import Array
 from ..solvers.loop import Components
 from ..solvers.power import power_method
 from ..solvers.proof import MAX_WORK, Prover
-from ..solvers.search import N_STARTS
 from ..solvers.settings import check_choice, check_count
 from ..solvers.sparse_power import sparse_power_method
+from ..solvers.starts import N_STARTS
 from ..tuning import TuningCurve, size_grid, size_path, sizes_near_best, validator
 from .base import LoadingsModel, TunedModel
 

@@ -1,56 +1,20 @@
-"""Good starts for the sparse power method: a race, then exchanges of variables."""
+"""The search for a support: a race of starts, then exchanges of variables."""
 
 from typing import Any
 
 import numpy as np
 from numpy.linalg import norm
 
-from .covariance import strongest_links
 from .krylov import krylov_starts
 from .linalg import Array, Indices, cutoff, eigenpairs, largest, magnitudes
 from .loop import IMPROVEMENT, TOL, first_best
 from .operator import Operator, as_operator
 
-N_STARTS, FINALISTS = 16, 2
-SHORTLISTED = 8  # sixteen starts then shortlist all of 2,048 variables
-DENSE_STEPS = 4
-SWAP_CANDIDATES = 30
+FINALISTS, SWAP_CANDIDATES = 2, 30
 LARGEST_DECOMPOSED = 400
 ALWAYS_EXACT, ROUGH_STEPS = 30, 4  # on a larger support, power steps judge a move first
 
 Summit = tuple[float, Operator, Array]
-
-
-def start_weights(X: Operator, n_starts: int) -> Array:
-    """Weigh the variances that rank the starts, if alone they rank nothing.
-
-    The weight is a variable's largest covariance. Reading them all takes np^2 steps,
-    so wide data has a shortlist, whose covariances take a fixed multiple of np.
-    """
-    (n, p), top = X.shape, X.variances.max()
-    weights, shortlist = np.ones(p), np.arange(p)
-    if not 0 < top <= 1.05 * X.variances.mean():
-        return weights
-    if (count := int(max(n_starts, N_STARTS) * (SHORTLISTED * p) ** 0.5)) < p:
-        rough = krylov_starts(X, N_STARTS, 0.1, np.random.default_rng(0))
-        shortlist = largest(norm(X.covariance_times(rough), axis=0), count)
-    # Single precision is twice as fast, and five digits are enough to rank.
-    columns = X.among(shortlist).weighted(np.full(n, top**-0.5), np.float32)
-    weights[shortlist] += (1e5 * strongest_links(columns)).round()
-    return weights
-
-
-def starting_scores(
-    X: Operator, priority: Array, n_starts: int, rng: np.random.Generator
-) -> Array:
-    """Return score vectors: a rough dense component's, then the leading columns."""
-    u = X @ rng.standard_normal(X.shape[1])  # so that only X'X matters, not the rows
-    for _ in range(DENSE_STEPS):
-        u = X @ (u / norm(u) @ X)
-    live = np.flatnonzero(priority > 1e-20 * priority.max())
-    count = min(n_starts - 1, len(live))
-    leaders = live[largest(priority[live], count)] if count else live[:0]
-    return np.vstack([u / norm(u), X.among(leaders).dense().T])
 
 
 def race(X: Operator, scores: Array, s: int) -> list[Indices]:

@@ -21,8 +21,9 @@ from .loop import (
     refuse_dead_start,
 )
 from .operator import Operator, as_operator
-from .search import N_STARTS, best_start, start_weights, starting_scores
+from .search import best_start
 from .settings import check_count, check_settings
+from .starts import N_STARTS, Starts
 
 
 def sparse_power_method(
@@ -56,7 +57,7 @@ def sparse_power_method(
     start : array of shape (p,) or (k, p), optional
         A component with a start runs the loop from it alone, with no search.
     n_starts : int, default 16
-        How many starts the search tries. On standardised data with over 2,048
+        How many starts the search tries. On standardised data with over 512
         columns they come from a shortlist, which more starts lengthen.
     tol : float, default 1e-9
         The sine of the angle between iterates at which to stop.
@@ -145,7 +146,7 @@ class Solver:
         self.X = as_operator(self.table)
         self.p, self.rng = self.X.shape[1], np.random.default_rng(self.random_state)
         check_count(self.k, "n_components", self.p)
-        self.weights = start_weights(self.X, self.n_starts)
+        self.ranking = Starts(self.X, self.n_starts)
         self.starts = self.last = np.empty((0, self.p))
 
     def solve(self, budgets: list[Budget]) -> Components:
@@ -178,13 +179,14 @@ class Solver:
         return power_loop(X, v, budget.threshold, self.tol, self.max_iter)
 
     def _search(self, X: Operator, budget: Budget, warm: Array) -> Run:
-        scores = starting_scores(X, self.weights * X.variances, self.n_starts, self.rng)
+        # An L1 bound c allows c^2 equal loadings, or more unequal ones.
+        fewest = np.ceil(min(budget.l1_bound, self.p) ** 2)
+        allowed = sorted({int(min(f * fewest, self.p)) for f in (1, 2)})
+        sizes = [budget.n_nonzero] if budget.n_nonzero else allowed
+        scores = self.ranking.scores(X, sizes[0], self.rng)
         scores = np.vstack([scores, *(u for v in warm if (u := X @ v).any())])
-        if budget.n_nonzero is not None:
-            starts = [best_start(X, scores, budget.n_nonzero)]
-        else:  # an L1 bound c allows c^2 equal loadings, or more unequal ones
-            fewest = np.ceil(min(budget.l1_bound, self.p) ** 2)
-            sizes = sorted({int(min(f * fewest, self.p)) for f in (1, 2)})
-            starts = [*(best_start(X, scores, s) for s in sizes), scores[0] @ X]
+        starts = [best_start(X, scores, s) for s in sizes]
+        if budget.n_nonzero is None:
+            starts.append(scores[0] @ X)
         runs = (self.loop(X, v, budget) for v in starts)
         return first_best(runs, lambda run: run.values[-1])

@@ -14,8 +14,9 @@ from ... import (
     stability_selection,
 )
 from ...solvers.linalg import Array
-from ...solvers.search import N_STARTS, SHORTLISTED, best_on
+from ...solvers.search import best_on
 from ...solvers.settings import RULES
+from ...solvers.starts import N_STARTS, SHORTLISTED
 from ..metrics import vector_scores
 from ..runner import Rows, Study
 from .spiked import STRENGTH, P, decaying, planted, spiked

@@ -1,0 +1,74 @@
+"""Where the search starts: a rough dense component, and the most promising columns."""
+
+import numpy as np
+from numpy.linalg import norm
+
+from .krylov import krylov_starts
+from .linalg import Array, Indices, largest, strips
+from .operator import Operator
+
+N_STARTS, DENSE_STEPS = 16, 4
+SHORTLISTED = 2  # sixteen starts then shortlist all of 512 variables
+GROUPS, SPARE_CANDIDATES = 128, 240
+
+
+class Starts:
+    """Ranks columns by variance or, where that ranks nothing, by their neighbours."""
+
+    def __init__(self, X: Operator, n_starts: int) -> None:
+        (n, p), top = X.shape, X.variances.max()
+        self.count, self.shortlist, self.links = n_starts - 1, np.arange(p), None
+        if not 0 < top <= 1.05 * X.variances.mean():
+            return
+        # All the covariances take np^2 steps, and a shortlist's a fixed multiple of np.
+        if (length := int(max(n_starts, N_STARTS) * (SHORTLISTED * p) ** 0.5)) < p:
+            rough = krylov_starts(X, N_STARTS, 0.1, np.random.default_rng(0))
+            self.shortlist = largest(norm(X.covariance_times(rough), axis=0), length)
+        # Single precision is twice as fast, and four digits are enough to rank.
+        columns = X.among(self.shortlist).weighted(np.full(n, top**-0.5), np.float32)
+        self.links = strongest_neighbours(columns)
+
+    def scores(self, X: Operator, s: int, rng: np.random.Generator) -> Array:
+        """Return the starts as score vectors, for an X that may have been deflated."""
+        u = X @ rng.standard_normal(X.shape[1])  # so only X'X matters, not the rows
+        for _ in range(DENSE_STEPS):
+            u = X @ (u / norm(u) @ X)
+        priority = X.variances[self.shortlist]
+        if self.links is not None:
+            priority = priority * self.links[:, :s].sum(axis=1, dtype=float).round(4)
+        live = np.flatnonzero(priority > 1e-20 * X.variances.max())
+        count = self.count + (self.links is not None) * SPARE_CANDIDATES
+        if not (self.count and len(live)):
+            return u[None] / norm(u)
+        best = live[largest(priority[live], min(count, len(live)))]
+        leaders = self.shortlist[best]
+        if len(best) > self.count:
+            leaders = leaders[spread_out(X.among(leaders), priority[best], self.count)]
+        return np.vstack([u / norm(u), X.among(leaders).dense().T])
+
+
+def strongest_neighbours(X: Operator) -> Array:
+    """Return, for each variable, roughly its largest S_ij^2 in descending order.
+
+    Its partners are dealt into groups, and each group gives only its largest. That
+    spares sorting whole rows of S, and lets one half of S serve for both.
+    """
+    peaks = np.zeros((GROUPS, X.shape[1]), np.float32)
+    for run in strips(X.shape[1], 1, GROUPS):
+        strip = X.among(run).cross(X.among(slice(run.stop)))
+        np.square(strip, out=strip)
+        earlier = strip[:, : run.start].reshape(len(strip), run.start // GROUPS, GROUPS)
+        peaks[:, run] = earlier.max(axis=1, initial=0).T
+        touched = peaks[: len(strip), : run.stop]
+        np.maximum(touched, strip, out=touched)
+    return np.sort(peaks.T.copy())[:, ::-1]
+
+
+def spread_out(X: Operator, priority: Array, count: int) -> Indices:
+    """Pick columns in turn, discounting those that resemble an earlier pick."""
+    unshared = (1 - X.covariance() ** 2 / X.variances / X.variances[:, None]).clip(0)
+    discount, picks = np.ones(len(priority)), []
+    for _ in range(count):
+        picks.append(largest(priority * discount**0.25, 1)[0])
+        discount = np.minimum(discount, unshared[picks[-1]])
+    return np.unique(picks)
