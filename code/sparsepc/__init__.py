@@ -5,14 +5,13 @@ from importlib.metadata import version
 from .estimators.fantope import FantopePCA
 from .estimators.meta import MetaSparsePCA
 from .estimators.power import PowerPCA, SparsePowerPCA
-from .optimum import optimal_component
+from .optimum import Optimum, optimal_component
 from .resampling import parallel_analysis, stability_selection
 from .solvers.fantope.result import FantopeResult
 from .solvers.fantope.solve import fantope_admm
 from .solvers.loop import Components
 from .solvers.messages import ConvergenceWarning, StructureWarning
 from .solvers.power import PowerResult, power_method
-from .solvers.proof import Optimum
 from .solvers.sparse_pls import PairResult, sparse_pls
 from .solvers.sparse_power import sparse_power_method, sparse_power_path
 from .tuning import TuningCurve

@@ -1,12 +1,61 @@
-"""The best sparse component of a covariance matrix, with a proof."""
+"""The best sparse component, with a proof."""
 
+from dataclasses import dataclass, field
 from typing import Any
 
-from .parallel import work_counter
+import numpy as np
+
+from .parallel import step_counter
 from .solvers.budgets import Budget
-from .solvers.covariance import checked_covariance, square_root
-from .solvers.proof import MAX_WORK, Optimum, Prover
+from .solvers.covariance import (
+    Covariance,
+    MatrixCovariance,
+    checked_covariance,
+    square_root,
+)
+from .solvers.linalg import Array, Indices, fix_signs
+from .solvers.loop import COARSE, Run
+from .solvers.messages import ONE_SCALE, ConvergenceWarning, warn
+from .solvers.operator import Operator
+from .solvers.proof import MAX_WORK, Proof
 from .solvers.settings import check_count, check_settings
+from .solvers.sparse_power import Solver
+
+
+@dataclass(frozen=True, eq=False)
+class Optimum:
+    """The best sparse component found, and a proved bound on every other.
+
+    Attributes
+    ----------
+    components : ndarray of shape (1, p)
+        The unit loading v, with its largest entry positive.
+    support : ndarray
+        The sorted positions of its non-zeros.
+    value : float
+        Its variance, `v'Sv`.
+    bound : float
+        A variance that no unit vector with as few non-zeros exceeds. It allows for
+        round-off, so it stays a little above `value` even after a proof.
+    optimal : bool
+        Whether `bound` is within one part in a million of `value`.
+    n_nodes : int
+        The nodes of all the trees that were searched.
+
+    Examples
+    --------
+    >>> from sparsepc import optimal_component
+    >>> best = optimal_component([[2, 1, 0], [1, 2, 0], [0, 0, 2.5]], 2)
+    >>> round(best.value, 6), round(best.bound, 6), best.optimal
+    (3.0, 3.0, True)
+    """
+
+    components: Array
+    support: Indices
+    value: float
+    bound: float
+    optimal: bool
+    n_nodes: int
 
 
 def optimal_component(
@@ -62,7 +111,45 @@ def optimal_component(
     budget = Budget(check_count(n_nonzero, "n_nonzero", len(data.S)))
     if data.variances.min() < 0:
         raise ValueError("The diagonal of S has a negative variance.")
-    limits: Any = {"max_work": max_work, "progress": work_counter(max_work, verbose)}
-    prover = Prover(square_root(data), 1, covariance=data, **limits)
+    prover = Prover(square_root(data), 1, data=data, work=max_work, verbose=verbose)
     prover.solve([budget])
     return prover.optima[0]
+
+
+@dataclass(kw_only=True)
+class Prover(Solver):
+    """The sparse power method on a root of `data`, proving each component in turn."""
+
+    data: Covariance
+    work: float
+    verbose: bool
+    optima: list[Optimum] = field(default_factory=list)
+
+    def component(self, X: Operator, budget: Budget, basis: Array) -> Run:
+        run, s = super().component(X, budget, basis), budget.n_nonzero or self.p
+        proof = Proof(X, self._readable(X), s, run.v, run.values[-1] ** 2, self.work)
+        bar = {"total": self.work, "unit_scale": True, "disable": not self.verbose}
+        with step_counter(f"proof {len(basis) + 1}", **bar) as report:
+            bound = proof.run(report) if proof.value else 0.0
+        if proof.v is not run.v:
+            run = self.loop(X, proof.v, budget)
+        optimal = bool(bound <= proof.value * (1 + COARSE))
+        value, bound = (float(x - self.X.shift) for x in (proof.value, bound))
+        if not optimal:
+            rounded = proof.closed <= proof.padded(proof.value)
+            warn(
+                f"Component {len(basis) + 1} is not proved best: its variance is "
+                f"{value:.7g}, and none can exceed {bound:.7g}. "
+                f"{ONE_SCALE if rounded else 'Raise max_work, or lower n_nonzero.'}",
+                ConvergenceWarning,
+            )
+        found = fix_signs(run.v[None]), np.flatnonzero(run.v)
+        self.optima.append(Optimum(*found, value, bound, optimal, proof.n_nodes))
+        return run
+
+    def _readable(self, X: Operator) -> Covariance:
+        """Hold X'X in full only if it was given, or is no larger than X."""
+        if X is self.X and not X.shift and isinstance(self.data, MatrixCovariance):
+            return self.data
+        wide = X.stored.size < self.p**2
+        return X if wide else MatrixCovariance(X.among(slice(None)).covariance())

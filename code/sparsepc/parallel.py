@@ -1,8 +1,7 @@
 """Independent jobs on several cores, and progress bars."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
-from functools import partial
+from contextlib import contextmanager
 from typing import Any
 
 from joblib import Parallel, delayed
@@ -27,10 +26,3 @@ def step_counter(name: str, **options: Any) -> Iterator[Callable[[int, float], N
             bar.update(steps)
 
         yield report
-
-
-def work_counter(total: float, shown: bool) -> Callable[[], Any]:
-    """Return what makes each proof a `step_counter` of its work."""
-    if not shown:
-        return partial(nullcontext, lambda steps, gap: None)
-    return partial(step_counter, "proof", total=total, unit_scale=True)

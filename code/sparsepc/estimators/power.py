@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ..parallel import work_counter
+from ..optimum import Prover
 from ..sample.pooling import AnySample
 from ..solvers.budgets import check_budgets
 from ..solvers.covariance import square_root
 from ..solvers.linalg import Array
 from ..solvers.loop import Components
 from ..solvers.power import power_method
-from ..solvers.proof import MAX_WORK, Prover
+from ..solvers.proof import MAX_WORK
 from ..solvers.settings import check_choice, check_count
 from ..solvers.sparse_power import sparse_power_method
 from ..solvers.starts import N_STARTS
@@ -278,11 +278,10 @@ class SparsePowerPCA(TunedModel):
         return _run(self, proved if self.certify else method, sample)
 
     def _prove(self, sample: AnySample, X: Any, k: int, **settings: Any) -> Components:
-        progress = work_counter(self.max_work, self.verbose)
-        settings.update(n_starts=self.n_starts, max_work=self.max_work)
-        prover = Prover(
-            X, k, covariance=sample.covariance, progress=progress, **settings
+        settings.update(
+            data=sample.covariance, work=self.max_work, verbose=self.verbose
         )
+        prover = Prover(X, k, self.n_starts, **settings)
         fit = prover.solve(check_budgets(self.n_nonzero_, None, [prover.p] * k))
         for name in UNCERTIFIED:
             setattr(

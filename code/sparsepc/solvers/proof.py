@@ -1,64 +1,24 @@
 """From a good sparse vector to the best one, or to a bound on how much better it is."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy.sparse import issparse
 
 from .branching import tree
-from .budgets import Budget
-from .covariance import Covariance, MatrixCovariance
-from .linalg import EPS, Array, Indices, eigenvalues, fix_signs
-from .loop import COARSE, TOL, Run
-from .messages import ONE_SCALE, ConvergenceWarning, warn
+from .covariance import Covariance
+from .linalg import EPS, Array, eigenvalues
+from .loop import TOL
 from .operator import Operator
 from .search import climb
-from .sparse_power import Solver
 
 MAX_WORK = 4e9  # the unit is the reading of one covariance
 NODE_COST, PRODUCTS_PER_READ = 40_000, 100  # rough exchange rates into that unit
 LARGEST_DECOMPOSED = 4000
 
 Report = Callable[[int, float], None]
-
-
-@dataclass(frozen=True, eq=False)
-class Optimum:
-    """The best sparse component found, and a proved bound on every other.
-
-    Attributes
-    ----------
-    components : ndarray of shape (1, p)
-        The unit loading v, with its largest entry positive.
-    support : ndarray
-        The sorted positions of its non-zeros.
-    value : float
-        Its variance, `v'Sv`.
-    bound : float
-        A variance that no unit vector with as few non-zeros exceeds. It allows for
-        round-off, so it stays a little above `value` even after a proof.
-    optimal : bool
-        Whether `bound` is within one part in a million of `value`.
-    n_nodes : int
-        The nodes of all the trees that were searched.
-
-    Examples
-    --------
-    >>> from sparsepc import optimal_component
-    >>> best = optimal_component([[2, 1, 0], [1, 2, 0], [0, 0, 2.5]], 2)
-    >>> round(best.value, 6), round(best.bound, 6), best.optimal
-    (3.0, 3.0, True)
-    """
-
-    components: Array
-    support: Indices
-    value: float
-    bound: float
-    optimal: bool
-    n_nodes: int
 
 
 @dataclass
@@ -119,47 +79,3 @@ class Proof:
         if tall.shape[1] > LARGEST_DECOMPOSED:
             return np.inf
         return float(eigenvalues(tall.among(slice(None)).covariance())[-1])
-
-
-@dataclass(kw_only=True)
-class Prover(Solver):
-    """The sparse power method, proving each component before it is deflated."""
-
-    covariance: Covariance
-    max_work: float
-    progress: Callable[[], AbstractContextManager[Report]]
-    optima: list[Optimum] = field(default_factory=list)
-
-    def component(self, X: Operator, budget: Budget, basis: Array) -> Run:
-        run, s = super().component(X, budget, basis), budget.n_nonzero or self.p
-        proof = Proof(
-            X, self._readable(X), s, run.v, run.values[-1] ** 2, self.max_work
-        )
-        with self.progress() as report:
-            bound = proof.run(report) if proof.value else 0.0
-        if proof.v is not run.v:
-            run = self.loop(X, proof.v, budget)
-        optimal = bool(bound <= proof.value * (1 + COARSE))
-        value, bound = (float(x - self.X.shift) for x in (proof.value, bound))
-        if not optimal:
-            rounded = proof.closed <= proof.padded(proof.value)
-            warn(
-                f"Component {len(basis) + 1} is not proved best: its variance is "
-                f"{value:.7g}, and none can exceed {bound:.7g}. "
-                f"{ONE_SCALE if rounded else 'Raise max_work, or lower n_nonzero.'}",
-                ConvergenceWarning,
-            )
-        found = fix_signs(run.v[None]), np.flatnonzero(run.v)
-        self.optima.append(Optimum(*found, value, bound, optimal, proof.n_nodes))
-        return run
-
-    def _readable(self, X: Operator) -> Covariance:
-        """Hold X'X in full only if it was given, or is no larger than X."""
-        if (
-            X is self.X
-            and not X.shift
-            and isinstance(self.covariance, MatrixCovariance)
-        ):
-            return self.covariance
-        wide = X.stored.size < self.p**2
-        return X if wide else MatrixCovariance(X.among(slice(None)).covariance())

@@ -9,13 +9,13 @@ from matplotlib.figure import Figure
 
 from . import shortcuts, speed, store
 from .audit import CERTIFICATES, HARD_CERTIFICATES
-from .figures import climate, iteration, pooling, real, simulations
+from .figures import climate, iteration, optimum, pooling, real, simulations
 from .figures import replication as replicas
 from .freshness import StaleResultWarning, is_current
 from .meta import emergence, harder, penalties, replication
 from .real import accuracy, diagnostics, transfer, tumours
 from .runner import Study
-from .single import convergence, elnino, rivals, rules
+from .single import convergence, elnino, optima, rivals, rules, shortfalls
 from .single import simulations as single
 
 Drawing = Callable[[pd.DataFrame], Figure]
@@ -26,6 +26,11 @@ _ENTRIES: list[tuple[Study, dict[str, Drawing]]] = [
     (convergence.ASCENT, {"ascent": iteration.ascent}),
     (rules.STARTS, {}),
     (rules.SHORTLIST, {}),
+    (optima.ERROR, {"optimum-error": optimum.error}),
+    (optima.REACH, {"optimum-reach": optimum.reach}),
+    (optima.HALVES, {}),
+    (shortfalls.HEURISTICS, {}),
+    (shortfalls.GENE_SEARCH, {}),
     (rules.TUNING, {"rules": simulations.rules}),
     (rules.RANK, {}),
     (
