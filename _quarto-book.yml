@@ -28,6 +28,7 @@ book:
         - chapters/simulations.qmd
         - chapters/el-nino.qmd
         - chapters/other-methods.qmd
+        - chapters/optimum.qmd
     - part: "Part II: Many data sets"
       chapters:
         - chapters/fantope.qmd

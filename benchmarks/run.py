@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import problems
 from defaults import FITS, SOLVES, fit_race, solve_race
+from proofs import PROOFS, proof_race
 from races import dense_race, fantope_race, sparse_race
 from scaling import MATRICES, matrix_race, scaling_race
 from sparsepc.studies import speed, store
@@ -19,6 +20,7 @@ RACES = {
     "solve": solve_race,
     "fantope": fantope_race,
     "sparse": sparse_race,
+    "proof": proof_race,
     "dense": dense_race,
     "scaling": scaling_race,
     "matrix": matrix_race,
@@ -28,6 +30,7 @@ RACE_OF = {
     **dict.fromkeys(SOLVES, "solve"),
     **dict.fromkeys(problems.FANTOPE, "fantope"),
     **dict.fromkeys(problems.SPARSE, "sparse"),
+    **dict.fromkeys(PROOFS, "proof"),
     **dict.fromkeys(problems.DENSE, "dense"),
     "scaling": "scaling",
     **dict.fromkeys(MATRICES, "matrix"),

@@ -10,7 +10,7 @@ import numpy as np
 from ..optimum import Prover
 from ..sample.pooling import AnySample
 from ..solvers.budgets import check_budgets
-from ..solvers.covariance import square_root
+from ..solvers.covariance import Covariance, square_root
 from ..solvers.linalg import Array
 from ..solvers.loop import Components
 from ..solvers.power import power_method
@@ -274,19 +274,16 @@ class SparsePowerPCA(TunedModel):
         search: Any = {"l1_bound": self.l1_bound, "n_starts": self.n_starts}
         method = partial(sparse_power_method, n_nonzero=sparsity, **search)
         self.__dict__.update(UNCERTIFIED)
-        proved = partial(self._prove, sample)
+        proved = partial(self._prove, sample.covariance)
         return _run(self, proved if self.certify else method, sample)
 
-    def _prove(self, sample: AnySample, X: Any, k: int, **settings: Any) -> Components:
-        settings.update(
-            data=sample.covariance, work=self.max_work, verbose=self.verbose
-        )
+    def _prove(self, data: Covariance, X: Any, k: int, **settings: Any) -> Components:
+        settings.update(data=data, work=self.max_work, verbose=self.verbose)
         prover = Prover(X, k, self.n_starts, **settings)
         fit = prover.solve(check_budgets(self.n_nonzero_, None, [prover.p] * k))
-        for name in UNCERTIFIED:
-            setattr(
-                self, name, np.array([getattr(o, name[:-1]) for o in prover.optima])
-            )
+        self.value_ = np.array([best.value for best in prover.optima])
+        self.bound_ = np.array([best.bound for best in prover.optima])
+        self.optimal_ = np.array([best.optimal for best in prover.optima])
         return fit
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -11,6 +11,7 @@ from .. import (
     PowerPCA,
     SparsePowerPCA,
     fantope_admm,
+    optimal_component,
     power_method,
     sparse_power_method,
 )
@@ -30,6 +31,7 @@ CONTESTS = {
         ("problems.py", "races.py", "timing.py", "peers.R"),
     ),
     **dict.fromkeys(("scaling", "matrix"), ("problems.py", "scaling.py")),
+    "proof": ("proofs.py", "timing.py", "peers.R", "peers.jl"),
 }
 # Where variances tie, round-off picks the first eigenvectors, and so the steps taken.
 UNTIED_KINDS = ("spiked", "low rank", "indefinite", "clear gap")
@@ -55,6 +57,9 @@ def effort(rng: np.random.Generator, race: str) -> Rows:
     elif race == "sparse":
         sparse = sparse_power_method(X, 3, n_nonzero=10)
         yield {"steps": sparse.n_iter, "value": sum(h[-1] for h in sparse.history)}
+    elif race == "proof":
+        best = optimal_component(np.corrcoef(X.T), 5)
+        yield {"steps": best.n_nodes, "value": best.value}
     elif race == "dense":
         dense = power_method(X, 5, tol=1e-3)
         yield {"steps": dense.n_iter, "value": dense.singular_values.sum()}

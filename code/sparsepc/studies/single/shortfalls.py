@@ -75,7 +75,8 @@ GENES = ["Tissues, scaled", *(f"NCI60, {p}, scaled" for p in (500, 2000, 4000))]
 HEURISTICS = Study(
     "shortfalls",
     heuristics,
-    {"table": [*SMALL, "Tissues, scaled", "NCI60", "NCI60, scaled"], "s": SIZES},
+    # All 6,830 genes, scaled, would pass the Fantope solver's limit.
+    {"table": [*SMALL, "NCI60", "NCI60, 2000, scaled", "Tissues, scaled"], "s": SIZES},
     1,
     probe={"table": [*SMALL, "NCI60, 600, scaled"], "s": [5]},
 )

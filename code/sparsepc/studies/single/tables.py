@@ -21,7 +21,7 @@ def pitprops() -> pd.DataFrame:
 def _rows(name: str) -> Array:
     if name == "Pitprops":  # only correlations were published: make rows that have them
         root = np.linalg.cholesky(pitprops()).T
-        return np.vstack([root, -root])
+        return np.vstack([root, -root]) * np.sqrt(len(root) - 0.5)
     if name == "Pacific":
         return sea_temperature().weighted
     package, item, columns = {
