@@ -287,3 +287,49 @@ def test_strips_of_either_form_are_the_covariance():
         strips = [strip for _, strip in data.strips(rows, columns)]
         assert len(strips) > 1
         assert_allclose(np.vstack(strips), S[np.ix_(rows, columns)], atol=1e-12)
+
+
+def assert_honest(model, S, sizes):
+    """A bound may be loose, if it is flagged, but it may not be wrong."""
+    for j, s in enumerate(sizes):
+        Q = np.linalg.qr(model.components_[:j].T)[0]
+        P = np.eye(len(S)) - Q @ Q.T
+        truth = exhaustive(P @ S @ P, s)
+        assert truth <= model.bound_[j] * (1 + 1e-3)  # the reference cancels too
+        assert not model.optimal_[j] or model.value_[j] == pytest.approx(truth, 1e-3, 0)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(
+    ("S", "sizes"),
+    [
+        ([[1, 1e9], [1e9, 2]], [1]),
+        ([[1e12, 2e12, 0], [2e12, 1e12, 0], [0, 0, 1]], [2, 1]),
+        ([[1e10, 0, 0, 0], [0, 1, 1, 1], [0, 1, 1, 3], [0, 1, 3, 1]], [1, 2]),
+        ([[1e10, 0, 0, 0], [0, 1, 1, 1], [0, 1, 1, -1], [0, 1, -1, 1]], [1, 3]),
+        ([[1, 1], [1, 1 + 5e-13]], [2, 2]),
+    ],
+)
+def test_a_shifted_or_shortened_root_gives_no_false_certificate(S, sizes):
+    model = SparsePowerPCA(len(sizes), sizes, certify=True, missing="pairwise")
+    assert_honest(model.fit_covariance(S), np.array(S), sizes)
+    assert (model.bound_ <= model.value_ * (1 + 1e-6))[model.optimal_].all()
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("certify", [False, True])
+def test_a_full_support_finds_small_components_behind_huge_ones(certify):
+    for seed in range(10):
+        X = np.random.default_rng(seed).standard_normal((20, 4)) * [1e8, 1e8, 1, 1]
+        _, d, V = np.linalg.svd(X - X.mean(axis=0))
+        model = SparsePowerPCA(3, 4, certify=certify).fit(X)
+        assert abs(model.components_[2] @ V[2]) == pytest.approx(1)
+        assert not certify or model.bound_[2] >= d[2] ** 2 / 19
+
+
+def test_variance_lost_in_round_off_is_not_certified_to_be_zero():
+    X = np.random.default_rng(0).standard_normal((30, 9))
+    with pytest.warns(StructureWarning, match="No variance is left"):
+        model = SparsePowerPCA(2, [1, 3], certify=True).fit(X * np.r_[1e14, np.ones(8)])
+    assert not model.optimal_[1]
+    assert model.bound_[1] >= exhaustive(np.cov(X[:, 1:].T), 3)

@@ -77,10 +77,10 @@ def optimal_component(
     n_nonzero : int
         The most non-zero loadings.
     max_work : float, default 4e9
-        The budget, in covariances read; a node with f free variables reads about f^2.
-        Half goes to the proof and, if that fails, the rest to lowering the bound. The
-        default lasts some tens of seconds. It counts work, so that the answer does not
-        depend on how fast the machine is.
+        The budget of work. A node with f free variables costs about f^2 + 40,000, or
+        more if its covariances must be computed from rows. Half goes to the proof
+        and, if that fails, the rest to lowering the bound. The default lasts some tens
+        of seconds, but the answer does not depend on the machine's speed.
     verbose : bool, default False
         Whether to show the work done, and the gap between the value and the bound.
 
@@ -130,12 +130,14 @@ class Prover(Solver):
         proof = Proof(X, self._readable(X), s, run.v, run.values[-1] ** 2, self.work)
         bar = {"total": self.work, "unit_scale": True, "disable": not self.verbose}
         with step_counter(f"proof {len(basis) + 1}", **bar) as report:
-            bound = proof.run(report) if proof.value else 0.0
+            bound = proof.run(report)
         if proof.v is not run.v:
             run = self.loop(X, proof.v, budget)
-        optimal = bool(bound <= proof.value * (1 + COARSE))
-        value, bound = (float(x - self.X.shift) for x in (proof.value, bound))
-        if not optimal:
+        # The root of a matrix is shifted, and can leave out a little of it.
+        lost = np.abs(self.data.variances + self.X.shift - self.X.variances).sum()
+        value, bound = (float(x - self.X.shift) for x in (proof.value, bound + lost))
+        optimal = bound <= value * (1 + COARSE)
+        if proof.value and not optimal:  # having no variance left has its own warning
             rounded = proof.closed <= proof.padded(proof.value)
             warn(
                 f"Component {len(basis) + 1} is not proved best: its variance is "

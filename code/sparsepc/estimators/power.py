@@ -157,7 +157,7 @@ class SparsePowerPCA(TunedModel):
         given the earlier ones, as `optimal_component` does. It needs a count, not an
         L1 bound. Wide data is read in strips, with no p x p array.
     max_work : float, default 4e9
-        The budget of each proof, in covariances read.
+        The budget of each proof, in the units of `optimal_component`.
     tol : float, default 1e-9
         The sine of the angle between iterates at which the final fit stops.
     max_iter : int, default 10000

@@ -97,16 +97,21 @@ def square_root(data: Covariance) -> Operator:
         root = _cholesky(data.covariance(), 1e-6)
         return Operator(root) if len(root) == np.count_nonzero(data.variances) else data
     X = Operator(_cholesky(data.S))
-    # What the factor leaves out can be indefinite and still have a zero diagonal.
-    image = data.S @ (probe := np.cos(np.arange(len(data.S))))
-    whole = np.allclose(
-        X.stored @ probe @ X.stored, image, 0, 1e-9 * np.abs(image).max()
-    )
-    if not (whole and np.allclose(X.variances, data.variances, rtol=1e-9, atol=0)):
+    if not _reproduces(X, data):
         shift = abs(eigenvalues(data.S)[0])
         X = ShiftedRoot(_cholesky(data.S + shift * np.eye(len(data.S))))
         X.shift = shift
     return X
+
+
+def _reproduces(X: Operator, data: MatrixCovariance) -> bool:
+    """Check a product too: an indefinite remainder can have a zero diagonal."""
+    spread = np.sqrt(data.variances)
+    unit = np.where(spread > 0, spread, spread.max() or 1)
+    probe = np.cos(np.arange(len(unit))) / unit
+    ours, theirs = X.stored @ probe @ X.stored / unit, data.S @ probe / unit
+    close = np.allclose(ours, theirs, rtol=0, atol=1e-9 * np.abs(theirs).max())
+    return close and np.allclose(X.variances, data.variances, rtol=1e-9, atol=0)
 
 
 def _cholesky(S: Array, tol: float = 1e-12) -> Array:

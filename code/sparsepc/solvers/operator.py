@@ -57,9 +57,8 @@ class Operator:
 
     def among(self, columns: Indices | slice) -> "Operator":
         """Return these columns, written out unless they are sparse and many."""
-        if not isinstance(columns, slice) and len(columns) == self.shape[1]:
-            return self
-        part = self.part(columns)
+        whole = not isinstance(columns, slice) and len(columns) == self.shape[1]
+        part = self if whole else self.part(columns)
         implicit = issparse(self.stored) and np.prod(part.shape) > CACHED_ENTRIES
         return Operator(part.dense()) if self.left.size and not implicit else part
 

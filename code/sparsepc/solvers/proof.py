@@ -37,7 +37,7 @@ class Proof:
         """Return a bound: a proof if possible, or else the lowest level in reach."""
         trace = float(np.sort(self.X.variances)[-self.s :].sum())
         self.closed, too_hard = trace, -np.inf
-        while self.closed > (target := self.padded(self.value)):
+        while self.value and self.closed > (target := self.padded(self.value)):
             level = target if target > too_hard else (too_hard + self.closed) / 2
             before = self.n_nodes
             if self.s == len(self.v) or not self._settle(level, report):
@@ -69,7 +69,7 @@ class Proof:
         X, s = self.X, self.s
         level *= 1 + TOL + 4 * s * (s + X.shape[0]) * EPS
         if issparse(X.stored):  # its products are centred only after they are formed
-            level += X.round_off**2 / (256 * EPS)
+            level += X.shape[0] ** 0.5 * X.round_off**2 / (256 * EPS)
         return float((level**0.5 + X.round_off) ** 2)
 
     @cached_property
