@@ -21,9 +21,8 @@ class Starts:
         if not 0 < top <= 1.05 * X.variances.mean():
             return
         # All the covariances take np^2 steps, and a shortlist's a fixed multiple of np.
-        if (length := int(max(n_starts, N_STARTS) * (SHORTLISTED * p) ** 0.5)) < p:
-            rough = krylov_starts(X, N_STARTS, 0.1, np.random.default_rng(0))
-            self.shortlist = largest(norm(X.covariance_times(rough), axis=0), length)
+        if (length := max(n_starts, N_STARTS) * (SHORTLISTED * p) ** 0.5) < p:
+            self.shortlist = best_explained(X, length)
         # Single precision is twice as fast, and four digits are enough to rank.
         columns = X.among(self.shortlist).weighted(np.full(n, top**-0.5), np.float32)
         self.links = strongest_neighbours(columns)
@@ -45,6 +44,15 @@ class Starts:
         if len(best) > self.count:
             leaders = leaders[spread_out(X.among(leaders), priority[best], self.count)]
         return np.vstack([u / norm(u), X.among(leaders).dense().T])
+
+
+def best_explained(X: Operator, length: float) -> Indices:
+    """Shortlist by rough components; up to twice as many if those explain little."""
+    rough = krylov_starts(X, N_STARTS, 0.1, np.random.default_rng(0))
+    images = X.covariance_times(rough)
+    share = (images * rough).sum() / X.variances.sum()
+    length *= np.clip(0.5 / share, 1, 2)
+    return largest(norm(images, axis=0), min(int(length), X.shape[1]))
 
 
 def strongest_neighbours(X: Operator) -> Array:

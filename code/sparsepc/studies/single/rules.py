@@ -92,9 +92,9 @@ TUNING = Study(
     "tuning", tune, {"truth": ["sparse", "decaying", "dense"], "n": [50, 200]}
 )
 RANK = Study("rank", count, {"rank": [0, 1, 3], "n": [50, 200]})
-# Seeds 0 and 1 were seen while the length of the shortlist was being chosen.
+# Seeds 0 to 2 were seen while the length of the shortlist was being chosen.
 SHORTLIST = Study(
-    "shortlist", shortlist, {"n": [100], "p": [10_000], "s": [5, 10, 20]}, seed=2
+    "shortlist", shortlist, {"n": [100], "p": [10_000], "s": [5, 10, 20]}, seed=3
 )
 STARTS = Study(
     "starts",

@@ -85,5 +85,6 @@ GENE_SEARCH = Study(
     gene_search,
     {"table": [*GENES, "NCI60, scaled"], "s": SIZES},
     10,
+    seed=2,  # seed 1 was seen before the shortlist's length was settled
     probe={"table": GENES[:3], "s": [5, 10]},
 )
