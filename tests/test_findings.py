@@ -7,6 +7,8 @@ import pytest
 
 from problems import FANTOPE, SPARSE, nci60
 from sparsepc import SparsePowerPCA, fantope_admm, power_method, sparse_power_method
+from sparsepc.solvers.branching import tree
+from sparsepc.solvers.covariance import MatrixCovariance
 from sparsepc.solvers.fantope import accelerated
 from sparsepc.solvers.fantope.admm import admm_steps
 from sparsepc.studies import speed
@@ -18,6 +20,7 @@ from sparsepc.studies.metrics import mean, where, wilson
 from sparsepc.studies.real.networks import network_test
 from sparsepc.studies.single.climate import sea_temperature
 from sparsepc.studies.single.elnino import validation
+from sparsepc.studies.single.optima import BY_HAND, best_cells
 from sparsepc.studies.single.simulations import limiting_overlap
 
 
@@ -397,3 +400,62 @@ def test_no_peer_finds_more_variance():
     assert (sparse.loc["sparsepc"] >= sparse.max() * (1 - 1e-5)).all()
     ours, theirs = matrices.loc["PowerPCA(10)"], matrices.loc["scikit-learn, ARPACK"]
     assert len(ours) == 3 and np.allclose(ours, theirs, rtol=1e-5)
+
+
+def test_the_twenty_cells_of_the_maps_are_the_proved_ones():
+    drawn = where(results("elnino-maps"), cells=20).loading.to_numpy()
+    assert np.allclose(drawn, best_cells().components[0], atol=1e-6)
+    assert best_cells().bound < best_cells().value * (1 + 1e-8)
+    assert 12 < best_cells().n_nodes < 60
+
+
+def test_the_tree_by_hand_is_the_solver_s():
+    assert np.linalg.eigvalsh(BY_HAND)[0] > 0
+    root, child = tree(MatrixCovariance(BY_HAND), 3, 2.0)
+    assert np.allclose(root.heaviest()[0], [0.5, 0.5, 0.5, 0.73, 0.68, 0.02])
+    assert (child.chosen, sorted(child.free)) == ([3], [0, 1, 2, 4])
+    assert np.allclose(np.sort(child.slack), [0.36, 0.91, 1, 1])
+    assert child.heaviest()[0].max().round(2) == 0.59
+
+
+def test_the_optimum_s_error_has_the_proved_rate():
+    table = results("optimum-error").eval("ratio = sine / rate")
+    assert (table.sine <= table.ceiling).all()
+    assert table.optimal.mean() > 0.98
+    cells = table.groupby(["truth", "n", "p", "s"]).mean()
+    faint = cells.loc["faint"]
+    assert len(faint) == 27 and 10 < faint.rate.max() / faint.rate.min() < 11
+    classical = faint.classical / faint.rate
+    assert faint.ratio.max() / faint.ratio.min() < 2 < classical.max() / classical.min()
+    assert cells.ratio["equal"].max() < faint.ratio.min()
+    assert (12 * 4 / 3 * table.rate > 1).all()  # less than the theorem's bound
+
+
+def test_proofs_are_quick_where_the_signal_is_clear():
+    table = results("optimum-reach")
+    strong = where(table, strength=16)
+    assert strong.optimal.all() and (strong.nodes / strong.s).median() < 1.2
+    proved = means("optimum-reach", "optimal", "strength")
+    assert proved.is_monotonic_increasing and proved[0] < 0.4
+    recall = table[table.strength > 0].groupby("optimal").recall.mean()
+    assert recall[1] > 2 * recall[0]
+    noise = where(table, strength=0, s=4)
+    assert noise.optimal.all() and noise.value.min() > 1.5
+
+
+def test_the_heuristics_shortfalls():
+    table = results("shortfalls")
+    assert where(table, method="our search").shortfall.max() < 1e-7
+    assert where(table, table="Pitprops").shortfall.max() < 1e-7
+    assert len(table[table.optimal == 0].groupby(["table", "s"])) == 1
+    worst = table.loc[table.groupby("method").shortfall.idxmax()].set_index("method")
+    assert set(worst.table[["soft threshold", "Fantope", "one start"]]) == {"NCI60"}
+    genes = results("gene-search")
+    close = genes.eval("close = shortfall <= 0.005").groupby("method").close.mean()
+    assert close["our search"] > 0.97 and close["one start"] < 0.3
+
+
+def test_the_strip_is_real_and_its_outline_is_not():
+    halves = results("optimum-halves")
+    assert halves.optimal.all()
+    assert 10 < halves.shared.mean() < 17 and 0.8 < halves.kept.mean() < 0.95

@@ -21,6 +21,7 @@ from sparsepc.solvers.branching import tree
 from sparsepc.solvers.covariance import MatrixCovariance, square_root
 from sparsepc.solvers.operator import Operator
 from sparsepc.solvers.proof import NODE_COST, Proof
+from sparsepc.studies.single.tables import pitprops, real_table
 
 
 def all_values(S, s):
@@ -333,3 +334,22 @@ def test_variance_lost_in_round_off_is_not_certified_to_be_zero():
         model = SparsePowerPCA(2, [1, 3], certify=True).fit(X * np.r_[1e14, np.ones(8)])
     assert not model.optimal_[1]
     assert model.bound_[1] >= exhaustive(np.cov(X[:, 1:].T), 3)
+
+
+def test_pitprops_has_its_published_optima():
+    """The values are those distributed with Optimal-SPCA (Berk and Bertsimas, 2019)."""
+    published = [1, 1.954, 2.475, 2.937, 3.406, 3.771, 3.996, 4.069, 4.139, 4.173]
+    values = [optimal_component(pitprops(), s).value for s in range(1, 11)]
+    assert_allclose(values, published, atol=5e-4)
+    assert_allclose(np.cov(real_table("Pitprops").T), pitprops(), atol=1e-12)
+
+
+@pytest.mark.parametrize("s", [5, 10, 20])
+@pytest.mark.parametrize(
+    "name", ["Tissues", "NCI60, 500", "NCI60, 1000", "NCI60, 2000"]
+)
+def test_the_default_search_is_near_the_optimum_on_scaled_genes(name, s):
+    X = real_table(f"{name}, scaled")
+    plain, proved = (SparsePowerPCA(1, s, certify=c).fit(X) for c in (False, True))
+    assert proved.optimal_.all()
+    assert plain.score(X) >= 0.995 * proved.score(X)
