@@ -28,6 +28,7 @@ METHODS = {
     for short, method in public_methods(item).items()
 }
 MADE = make.objects(*make.table())
+MADE["Optimum"] = sparsepc.optimal_component([[2, 1], [1, 2]], 1)
 
 
 def described(item, kind):
