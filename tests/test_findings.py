@@ -446,7 +446,7 @@ def test_proofs_are_quick_where_the_signal_is_clear():
 def test_the_heuristics_shortfalls():
     table = results("shortfalls")
     assert where(table, method="our search").shortfall.max() < 1e-7
-    assert where(table, table="Pitprops").shortfall.max() < 1e-7
+    assert table[table.table == "Pitprops"].shortfall.max() < 1e-7
     assert len(table[table.optimal == 0].groupby(["table", "s"])) == 1
     worst = table.loc[table.groupby("method").shortfall.idxmax()].set_index("method")
     assert set(worst.table[["soft threshold", "Fantope", "one start"]]) == {"NCI60"}

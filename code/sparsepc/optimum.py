@@ -104,7 +104,7 @@ def optimal_component(
     >>> S.columns[best.support].tolist()
     ['total_phenols', 'flavanoids', 'od280/od315_of_diluted_wines']
     >>> round(best.value, 3), best.optimal
-    (2.569, True)
+    (2.57, True)
     """
     check_settings(locals())
     data = checked_covariance(S)
