@@ -88,7 +88,7 @@ def stale_after(tmp_path, race_stamps):
     ("file", "old", "new", "stale", "current"),
     [
         ("spiked.py", "100, 3.0", "100, 3.05", ["recovery"], ["leak"]),
-        ("search.py", "FINALISTS = 16, 2", "FINALISTS = 4, 2", ["starts"], ["leak"]),
+        ("solvers/starts.py", "STEPS = 16, 4", "STEPS = 4, 4", ["starts"], ["leak"]),
         ("harder.py", "= 2.0, 1.75", "= 2.05, 1.75", ["leak"], ["restrict"]),
         ("real/fits.py", "3, 0.95", "3, 0.94", ["real-pooling"], ["leak"]),
         ("admm.py", "RELAXATION = 1.8", "RELAXATION = 1.2", ["speed"], ["recovery"]),

@@ -59,4 +59,5 @@ WARM = Study(
     {"ratio": [0.91, 0.99, 1.09], "p": [300]},
     25,
     probe={"p": [30]},
+    erratic=("cold",),  # round-off can move a cold solve's end to its next check
 )

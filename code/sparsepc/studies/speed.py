@@ -44,7 +44,7 @@ def load() -> tuple[pd.DataFrame, dict[str, Any]]:
 def effort(rng: np.random.Generator, race: str) -> Rows:
     """Times cannot be probed, so record the steps and answers on small problems."""
     X = spiked(rng, 40, planted(rng, 200, 10), 2)
-    if race in ("fantope", "solve"):
+    if race == "fantope":
         for kind in UNTIED_KINDS:
             fit = fantope_admm(*random_problem(rng, kind, 40), tol=1e-3)
             yield {"steps": fit.n_iter, "size": len(fit.support)}
@@ -75,6 +75,7 @@ def effort(rng: np.random.Generator, race: str) -> Rows:
 
 def stand_in(race: str) -> Study:
     """Return the study whose probe speaks for one kind of race."""
+    race = "fantope" if race == "solve" else race  # both time the same solver
     grid, probe = {"race": [race]}, {"repetitions": 4}
     return Study(f"speed-{race}", effort, grid, stored=False, probe=probe)
 
