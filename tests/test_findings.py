@@ -12,7 +12,7 @@ from sparsepc.solvers.covariance import MatrixCovariance
 from sparsepc.solvers.fantope import accelerated
 from sparsepc.solvers.fantope.admm import admm_steps
 from sparsepc.studies import speed
-from sparsepc.studies.catalogue import results
+from sparsepc.studies.catalogue import STUDIES, results
 from sparsepc.studies.figures.simulations import advantage
 from sparsepc.studies.meta.generators import PaperModel, textbook_penalty
 from sparsepc.studies.meta.harder import rows_saved
@@ -443,6 +443,12 @@ def test_proofs_are_quick_where_the_signal_is_clear():
     assert noise.optimal.all() and noise.value.min() > 1.5
 
 
+@pytest.mark.parametrize("name", ["optimum-error", "optimum-reach"])
+def test_unfinished_proofs_are_counted(name):
+    table, record = STUDIES[name].load()
+    assert record["unconverged"] == (table.optimal == 0).sum() > 0
+
+
 def test_the_heuristics_shortfalls():
     table = results("shortfalls")
     assert where(table, method="our search").shortfall.max() < 1e-7
@@ -459,3 +465,4 @@ def test_the_strip_is_real_and_its_outline_is_not():
     halves = results("optimum-halves")
     assert halves.optimal.all()
     assert 10 < halves.shared.mean() < 17 and 0.8 < halves.kept.mean() < 0.95
+    assert halves.random.mean() < halves.kept.mean() / 2

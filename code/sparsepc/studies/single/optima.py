@@ -1,17 +1,17 @@
 """The proved optimum: its error, the work of proving it, and its stability."""
 
-import warnings
 from functools import cache
 
 import numpy as np
 from numpy.linalg import norm
 
-from ... import ConvergenceWarning, Optimum, optimal_component, power_method
+from ... import Optimum, optimal_component, power_method
 from ...solvers.linalg import Array
-from ..metrics import support_scores
+from ..metrics import subspace_distance, support_scores
 from ..runner import Rows, Study
 from .climate import sea_temperature
 from .elnino import CELLS
+from .rivals import refit
 from .spiked import STRENGTH, planted, spiked
 
 # Three variables that agree, a closer pair, and a bystander.
@@ -36,12 +36,6 @@ def best_cells() -> Optimum:
     return best
 
 
-def best_within(S: Array, s: int, work: float) -> Optimum:
-    """Return what this much work can show; the caller records whether it is a proof."""
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return optimal_component(S, s, max_work=work)
-
-
 def faint(n: int, p: int, s: int) -> Array:
     """Return one large loading, and s - 1 that are just too small to find reliably."""
     v = np.zeros(p)
@@ -59,8 +53,8 @@ def error(rng: np.random.Generator, truth: str, n: int, p: int, s: int) -> Rows:
     noise = (S - np.eye(p) - STRENGTH * np.outer(v, v))[np.ix_(used, used)]
     yield {
         "rate": np.sqrt(s * np.log(p) / n),
-        "sine": np.sqrt(1 - (best.components[0] @ v) ** 2),
-        "classical": np.sqrt(1 - (dense.components[0] @ v) ** 2),
+        "sine": subspace_distance(best.components, v[None]),
+        "classical": subspace_distance(dense.components, v[None]),
         "ceiling": 2 * norm(noise, 2) / STRENGTH,
         "optimal": int(best.optimal),
     }
@@ -70,7 +64,7 @@ def reach(
     rng: np.random.Generator, n: int, p: int, s: int, strength: float, work: float
 ) -> Rows:
     v = planted(rng, p, s)
-    best = best_within(np.cov(spiked(rng, n, v, strength).T), s, work)
+    best = optimal_component(np.cov(spiked(rng, n, v, strength).T), s, max_work=work)
     yield {
         "optimal": int(best.optimal),
         "nodes": best.n_nodes,
@@ -84,9 +78,12 @@ def halves(rng: np.random.Generator, cells: int) -> Rows:
     """Prove the best cells for each of two random halves of the winters."""
     parts = np.split(rng.permutation(sea_temperature().weighted), 2)
     first, second = (optimal_component(np.cov(X.T), cells) for X in parts)
+    drawn = rng.choice(parts[0].shape[1], cells, replace=False)
+    blind = refit(parts[0] - parts[0].mean(axis=0), np.sort(drawn))
     yield {
         "shared": len(np.intersect1d(first.support, second.support)),
         "kept": (parts[1] @ first.components[0]).var(ddof=1) / second.value,
+        "random": (parts[1] @ blind).var(ddof=1) / second.value,
         "optimal": int(first.optimal and second.optimal),
     }
 

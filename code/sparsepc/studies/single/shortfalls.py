@@ -5,14 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from ... import power_method, sparse_power_method
+from ... import optimal_component, power_method, sparse_power_method
 from ...solvers.covariance import strongest_links
 from ...solvers.linalg import Array, largest
 from ...solvers.operator import Operator
-from ...solvers.proof import MAX_WORK
 from ...solvers.search import best_on
 from ..runner import Rows, Study
-from .optima import best_within
 from .rivals import dictionary, fantope, soft
 from .tables import real_table
 
@@ -35,7 +33,7 @@ def just_enough(fit: Callable[[float], Array], sparse: float, s: int) -> Array:
 
 def scored(X: Array, s: int, fits: dict[str, Array]) -> Rows:
     """Credit each fit with the best component on its s heaviest variables."""
-    best = best_within(X.T @ X, s, MAX_WORK)
+    best = optimal_component(X.T @ X, s)
     for method, v in fits.items():
         shortfall = max(1 - best_on(X, largest(v, s))[0] / best.value, 0)
         facts = {"p": X.shape[1], "optimal": int(best.optimal), "nodes": best.n_nodes}
