@@ -3,7 +3,9 @@
 from importlib.metadata import version
 
 from .estimators.fantope import FantopePCA
+from .estimators.joint import JointSparsePCA
 from .estimators.meta import MetaSparsePCA
+from .estimators.pls import SparsePLS
 from .estimators.power import PowerPCA, SparsePowerPCA
 from .optimum import Optimum, optimal_component
 from .resampling import parallel_analysis, stability_selection
@@ -23,11 +25,13 @@ __all__ = [
     "ConvergenceWarning",
     "FantopePCA",
     "FantopeResult",
+    "JointSparsePCA",
     "MetaSparsePCA",
     "Optimum",
     "PairResult",
     "PowerPCA",
     "PowerResult",
+    "SparsePLS",
     "SparsePowerPCA",
     "StructureWarning",
     "TuningCurve",

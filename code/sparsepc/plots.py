@@ -1,20 +1,24 @@
-"""One-call plots of loadings, a sparsity path and a tuning curve.
+"""One-call plots of loadings, scores, a sparsity path and a tuning curve.
 
 These need Matplotlib, which the `plots` extra installs.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.colors import CenteredNorm
 from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
 from sklearn.utils.validation import check_is_fitted
 
 from .estimators.base import LoadingsModel
 from .sample.reading import check_usable, read_rows
+from .sample.tables import read_labels
+from .solvers.linalg import Array, Indices
 from .solvers.settings import check_count, check_settings
 from .tuning import size_grid, size_path
 
@@ -23,6 +27,23 @@ ACCENT, CONTEXT = "#D55E00", "#9A9A9A"
 
 def _axes(ax: Axes | None) -> Axes:
     return ax or plt.subplots(layout="constrained")[1]
+
+
+def _plain(labels: Iterable[Any]) -> list[str]:
+    """Stop Matplotlib from reading a name with dollar signs as a formula."""
+    return [str(label).replace("$", r"\$") for label in labels]
+
+
+def _check_fit(model: LoadingsModel, *components: int) -> None:
+    check_is_fitted(model, "components_")
+    for component in components:
+        check_count(component, "component", len(model.components_) - 1, least=0)
+
+
+def _heaviest(V: Array, most: int) -> Indices:
+    """Take up to `most` of the variables in use, by turns from each component."""
+    ranked = np.argsort(-np.abs(V), axis=1, kind="stable")
+    return pd.unique(ranked.T[np.take_along_axis(V, ranked, axis=1).T != 0])[:most]
 
 
 def plain_log_x(ax: Axes) -> None:
@@ -79,17 +100,136 @@ def plot_loadings(
     'weight in PC1 (top 5 of 13)'
     """
     check_settings(locals())
-    check_is_fitted(model, "components_")
-    check_count(component, "component", len(model.components_) - 1, least=0)
+    _check_fit(model, component)
     name = model.loadings_.columns[component]
     weights = model.summary().xs(name)["weight"]
     shown, ax = weights.iloc[:most], _axes(ax)
-    ax.barh(range(len(shown)), shown, color=ACCENT, tick_label=shown.index.astype(str))
+    ax.barh(range(len(shown)), shown, color=ACCENT, tick_label=_plain(shown.index))
     ax.axvline(0, color=CONTEXT, linewidth=0.6)
     ax.invert_yaxis()
     part = f" (top {most} of {len(weights)})" if len(weights) > most else ""
     ax.set_xlabel(f"weight in {name}{part}")
     return ax
+
+
+def plot_heatmap(
+    model: LoadingsModel, *, most: int = 30, ax: Axes | None = None
+) -> Axes:
+    """Draw all the loadings as a heat map, with each variable beside its kind.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted estimator of one table.
+    most : int, default 30
+        The most variables to show, taken by turns from each component's heaviest.
+    ax : Axes, optional
+        The axes to draw on; by default a new figure's.
+
+    Returns
+    -------
+    ax : Axes
+        The axes drawn on. A row is a variable, and an exact zero is left blank.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from sparsepc import JointSparsePCA, plots
+    >>> model = JointSparsePCA(2, 4, scale=True).fit(load_wine(as_frame=True).data)
+    >>> plots.plot_heatmap(model).get_yticklabels()[0].get_text()
+    'flavanoids'
+    """
+    check_settings(locals())
+    _check_fit(model)
+    shown, ax = model.loadings_.iloc[_heaviest(model.components_, most)], _axes(ax)
+    shown = shown.iloc[np.argsort(shown.abs().to_numpy().argmax(axis=1), kind="stable")]
+    mesh = ax.pcolormesh(shown.mask(shown == 0), cmap="RdBu_r", norm=CenteredNorm())
+    mesh.set(edgecolor="white", linewidth=0.3)
+    ax.figure.colorbar(mesh, ax=ax, label="weight")
+    ax.set_xticks(np.arange(shown.shape[1]) + 0.5, shown.columns)
+    ax.set_yticks(np.arange(len(shown)) + 0.5, _plain(shown.index))
+    ax.invert_yaxis()
+    if len(shown) < (used := np.count_nonzero(model.components_.any(axis=0))):
+        ax.set_ylabel(f"top {len(shown)} of {used} variables")
+    return ax
+
+
+def plot_biplot(
+    model: LoadingsModel,
+    X: Any,
+    components: tuple[int, int] = (0, 1),
+    *,
+    labels: Any = None,
+    most: int = 10,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the rows by two of their scores, and the heaviest variables as arrows.
+
+    Each score is divided by its largest size. An arrow ends at its variable's
+    correlations with the two scores, since sparse weights would lie along the axes.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted estimator of one table, with at least two components.
+    X : array, DataFrame or SciPy sparse matrix of shape (n, p)
+        The rows to draw, with the columns of the fit.
+    components : pair of int, default (0, 1)
+        Which components, counting from 0.
+    labels : array or Series of length n, optional
+        A class for each row, to colour it by.
+    most : int, default 10
+        The most arrows.
+    ax : Axes, optional
+        The axes to draw on; by default a new figure's.
+
+    Returns
+    -------
+    ax : Axes
+        The axes drawn on.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from sparsepc import JointSparsePCA, plots
+    >>> X, cultivar = load_wine(as_frame=True, return_X_y=True)
+    >>> model = JointSparsePCA(2, 4, scale=True).fit(X)
+    >>> plots.plot_biplot(model, X, labels=cultivar).get_xlabel()
+    'PC1'
+    """
+    check_settings(locals())
+    if np.shape(components) != (2,):
+        raise ValueError(f"components must be two positions, not {components!r}.")
+    _check_fit(model, *(two := list(components)))
+    scores = np.asarray(model.transform(X))[:, two]
+    codes, classes = read_labels(labels, "labels", X, len(scores))
+    scores, ax = scores / np.abs(scores).max(axis=0).clip(1e-300), _axes(ax)
+    style: Any = {"s": 12, "linewidth": 0} | ({"c": CONTEXT} if labels is None else {})
+    dots = [ax.scatter(*scores[codes == c].T, **style) for c in range(len(classes))]
+    if labels is not None:
+        above: Any = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 4}
+        ax.legend(dots, _plain(classes), frameon=False, **above)
+    shown = _heaviest(model.components_[two], most)
+    tips = model.correlations_[two].T[shown]
+    _arrows(ax, tips, np.array(_plain(model.loadings_.index[shown])))
+    x, y = model.loadings_.columns[two]
+    ax.set(xlabel=x, ylabel=y, xlim=(-1.7, 1.7), ylim=(-1.3, 1.3))
+    return ax
+
+
+def _arrows(ax: Axes, tips: Array, names: Any) -> None:
+    """Draw arrows, and name them down each side, where the names cannot collide."""
+    ax.quiver(*0 * tips.T, *tips.T, angles="xy", scale_units="xy", scale=1, width=0.003)
+    leader = {"arrowstyle": "-", "color": CONTEXT, "linewidth": 0.4}
+    for side, align in ((-1, "right"), (1, "left")):
+        here = np.flatnonzero((tips[:, 0] >= 0) == (side > 0))
+        here = here[np.argsort(tips[here, 1])]
+        steps = min(0.13, 2.4 / max(len(here), 1)) * np.arange(len(here))
+        heights = np.maximum.accumulate(tips[here, 1] - steps)
+        heights = steps + np.minimum(heights, 1.2 - steps.max(initial=0))
+        for tip, name, height in zip(tips[here], names[here], heights, strict=True):
+            text: Any = {"ha": align, "va": "center", "size": "small"}
+            ax.annotate(name, tip, (1.05 * side, height), arrowprops=leader, **text)
 
 
 def plot_path(
@@ -142,16 +282,12 @@ def plot_path(
     used, ax = np.flatnonzero(path.any(axis=0)), _axes(ax)
     used = used[np.argsort(-np.abs(path[:, used]).sum(axis=0), kind="stable")]
     ax.plot(counts, path[:, used[labelled:]], color=CONTEXT, linewidth=0.5)
-    for j in used[:labelled]:
-        ax.plot(
-            counts,
-            path[:, j],
-            label=str(j if sample.labels is None else sample.labels[j]),
-        )
+    names = _plain((used if sample.labels is None else sample.labels[used])[:labelled])
+    lines = ax.plot(counts, path[:, used[:labelled]], label=names)
     ax.set(xlabel="non-zero loadings", ylabel="weight")
     plain_log_x(ax)
     if labelled:
-        ax.legend()
+        ax.legend(lines, names)
     return ax
 
 
@@ -161,7 +297,8 @@ def plot_tuning(model: LoadingsModel, *, ax: Axes | None = None) -> Axes:
     Parameters
     ----------
     model : estimator
-        An estimator fitted with `n_nonzero="cv"` or `penalty="cv"`.
+        An estimator fitted with "cv", or a `JointSparsePCA` with `n_nonzero="auto"`.
+        If that gave a summary, the curve is of predicted variance.
     ax : Axes, optional
         The axes to draw on; by default a new figure's.
 
@@ -182,9 +319,15 @@ def plot_tuning(model: LoadingsModel, *, ax: Axes | None = None) -> Axes:
     if curve is None:
         raise ValueError("There is no tuning curve: fit the model with 'cv' first.")
     chosen, ax = curve.values[curve.choose(model.rule)], _axes(ax)
+    measure = (
+        "share of held-out variance" if len(curve.scores) > 1 else "share of variance"
+    )
+    if getattr(model, "sparsity_", None) == "summary":
+        curve, chosen = model.predicted_curve_, model.n_nonzero_
+        measure += " predicted"
     ax.errorbar(curve.values, curve.mean, curve.standard_error, fmt=".-", color=ACCENT)
-    ax.axvline(chosen, color=CONTEXT, linestyle="--", label=f"chosen: {chosen:.3g}")
-    ax.set(xlabel=curve.parameter, ylabel="share of held-out variance")
+    ax.axvline(chosen, color=CONTEXT, linestyle="--", label=f"chosen: {chosen:.4g}")
+    ax.set(xlabel=curve.parameter, ylabel=measure)
     plain_log_x(ax)
     ax.legend()
     return ax

@@ -1,26 +1,21 @@
 """Checks by resampling: which variables are stable, and which components are real."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
-from scipy.sparse import csc_array, issparse
 
 from .parallel import run_jobs
+from .sample.chance import N_DRAWS, count_above_chance
 from .sample.pooling import RowSample
 from .sample.reading import check_usable, read_rows
 from .solvers.budgets import check_budgets
 from .solvers.covariance import square_root
 from .solvers.linalg import Array, Indices
 from .solvers.messages import StructureWarning, warn
-from .solvers.operator import Matrix
-from .solvers.power import power_method
 from .solvers.settings import check_count, check_settings
 from .solvers.sparse_power import sparse_power_method
-
-FIRST_TRIED = 10
 
 
 def stability_selection(
@@ -114,7 +109,7 @@ def parallel_analysis(
     *,
     scale: bool = False,
     missing: str = "error",
-    n_permutations: int = 39,
+    n_permutations: int = N_DRAWS,
     random_state: int | None = 0,
 ) -> int:
     """Count the leading components that beat those of column-shuffled data.
@@ -160,17 +155,8 @@ def parallel_analysis(
         check_count(max_components, "max_components")
     sample, rng = _read(X, missing, scale, rows=3), np.random.default_rng(random_state)
     rank = min(len(sample.tasks) - 1, len(sample.mean))
-
-    def spectrum(table: Any, k: int) -> Array:
-        root = square_root(replace(sample, table=table).covariance)
-        return power_method(root, k, tol=1e-4).singular_values ** 2 - root.shift
-
-    k, count, most = 0, 0, min(max_components or rank, rank)
-    while count == k < most:  # every component tried so far has counted
-        k = min(max(FIRST_TRIED, 4 * k), most)
-        chance = [spectrum(_shuffled(sample, rng), k) for _ in range(n_permutations)]
-        ceiling = np.quantile(chance, 0.95, axis=0) * (1 + 2e-6)
-        count = int(np.cumprod(spectrum(sample.table, k) > ceiling).sum())
+    most = min(max_components or rank, rank)
+    count = count_above_chance(sample, rng, most, n_permutations)
     if count == most < rank:
         warn(f"The count stopped at max_components={most}.", StructureWarning)
     return count
@@ -183,16 +169,3 @@ def _read(X: Any, missing: str, scale: bool, rows: int) -> RowSample:
     if len(varying := np.flatnonzero(sample.covariance.variances)):
         check_usable(sample, varying)
     return sample
-
-
-def _shuffled(sample: RowSample, rng: np.random.Generator) -> Matrix:
-    """Shuffle each column's observed values among the rows that have one."""
-    if issparse(table := sample.table):
-        n, counts = table.shape[0], np.diff(table.indptr)
-        rows = np.concatenate([rng.choice(n, count, replace=False) for count in counts])
-        return csc_array((table.data.copy(), rows, table.indptr), table.shape)
-    mixed = rng.permuted(table, axis=0)
-    if sample.observed is not None:
-        mixed.T[sample.observed.T] = mixed.T[~np.isnan(mixed.T)]
-        mixed[~sample.observed] = np.nan
-    return mixed

@@ -13,6 +13,14 @@ def projected_shares(data: Covariance, components: Array) -> Array:
     return gains.clip(0) / (data.variances.sum() or 1)
 
 
+def predicted_share(fitted: Covariance, judged: Covariance, V: Array) -> float:
+    """Return how much of `judged` its scores predict, by the regression in `fitted`."""
+    links, new = fitted.covariance_times(V), judged.covariance_times(V)
+    slopes = np.linalg.lstsq(links @ V.T, links)[0]
+    gain = 2 * np.vdot(slopes, new) - np.vdot(slopes @ slopes.T, new @ V.T)
+    return float(gain / (judged.variances.sum() or 1))
+
+
 def describe_scores(data: Covariance, components: Array) -> tuple[Array, Array, Array]:
     """Return the predicted and adjusted shares, as two rows, and the correlations.
 

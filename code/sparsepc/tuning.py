@@ -24,7 +24,7 @@ SIZE_FRACTIONS = [*0.8 ** np.arange(30), 0]  # short steps, as overshooting is s
 CHEAP = 100  # with no more linked variables, only a clear fall ends the path
 LARGEST_REFINED = 100  # beyond this, a few variables more or less tell a reader nothing
 
-Path = Callable[[RowSample], Iterable[Array]]
+Path = Callable[..., Iterable[Any]]
 Validator = Callable[..., Array]
 
 
@@ -65,7 +65,7 @@ class TuningCurve:
 
     @property
     def standard_error(self) -> Array:
-        return _standard_error(self.scores)
+        return standard_error(self.scores)
 
     def merged(self, other: "TuningCurve") -> "TuningCurve":
         """Return both curves' points, by ascending value.
@@ -105,13 +105,13 @@ class TuningCurve:
         allowance = {
             "best": 0,
             "one_se": self.standard_error[best],
-            "paired_se": _standard_error(shortfall),
+            "paired_se": standard_error(shortfall),
         }[rule]
         return int(np.argmax(shortfall.mean(axis=0) <= allowance + 1e-12))
 
 
-def _standard_error(scores: Array) -> Array:
-    return scores.std(axis=0, ddof=1) / np.sqrt(len(scores))
+def standard_error(scores: Array) -> Array:
+    return scores.std(axis=0) / np.sqrt(max(len(scores) - 1, 1))
 
 
 def score_fold(test: Mask, sample: RowSample, path: Path) -> list[float]:
@@ -120,7 +120,9 @@ def score_fold(test: Mask, sample: RowSample, path: Path) -> list[float]:
     return [projected_shares(held_out, fit).sum() for fit in path(train)]
 
 
-def validator(sample: AnySample, model: Any) -> Validator:
+def validator(
+    sample: AnySample, model: Any, score: Callable[..., Any] = score_fold
+) -> Validator:
     """Draw folds by the model's settings; return what scores a path on each of them."""
     if not isinstance(sample, RowSample):
         raise ValueError(
@@ -133,7 +135,7 @@ def validator(sample: AnySample, model: Any) -> Validator:
     bar = {"total": len(tests), "disable": not model.verbose}
 
     def scores(path: Path, name: str = "folds") -> Array:
-        job = partial(score_fold, sample=sample, path=path)
+        job = partial(score, sample=sample, path=path)
         return np.array(run_jobs(job, tests, model.n_jobs, desc=name, **bar))
 
     return scores
@@ -150,9 +152,9 @@ def size_grid(p: int) -> Indices:
     return np.array(sizes)
 
 
-def sizes_near_best(curve: TuningCurve) -> list[int]:
-    """Return up to five untried counts on each side of the best-scoring one."""
-    tried, best = curve.values, int(curve.mean.argmax())
+def sizes_near_best(curve: TuningCurve, rule: str = "best") -> list[int]:
+    """Return up to five untried counts on each side of the one that the rule takes."""
+    tried, best = curve.values, curve.choose(rule)
     if tried[best] == tried[-1] or tried[best] > LARGEST_REFINED:
         return []
     below, above = tried[max(best - 1, 0)], tried[best + 1]
@@ -187,7 +189,7 @@ def scores_while_they_pay(held_out: Validator, links: Array, k: int) -> Array:
         peak = max(columns, key=np.mean)
         fall = (1 - ROUGH_TOL) * peak - columns[-1]  # less could be the solver's error
         cheap = np.count_nonzero(links > fraction * links.max()) <= CHEAP
-        doubt = _standard_error(fall)[0] if cheap else 0
+        doubt = standard_error(fall)[0] if cheap else 0
         if fall.mean() > doubt and path_end() < peak.mean():
             break
     return np.hstack(columns)

@@ -66,16 +66,19 @@ class LoadingsModel(FittedLoadings):
         S : array or DataFrame of shape (p, p)
             The matrix. A DataFrame's columns name the variables.
         n_samples : int, optional
-            The number of rows behind S. Only `penalty="auto"` needs it, and then
-            takes those rows to be Gaussian.
+            The number of rows behind S. Only "auto" for `penalty` or `n_components`
+            needs it, and then takes those rows to be Gaussian.
 
         Returns
         -------
         self : estimator
             The fitted estimator.
         """
-        if n_samples is None and getattr(self, "penalty", None) == "auto":
-            raise ValueError("penalty='auto' needs the sample size: pass n_samples.")
+        for name in ("penalty", "n_components") if n_samples is None else ():
+            if str(getattr(self, name, None)) == "auto":
+                raise ValueError(
+                    f"{name}='auto' needs the sample size: pass n_samples."
+                )
         n = 2 if n_samples is None else check_count(n_samples, "n_samples", least=2)
         return self._fit_covariances([S], [n])
 

@@ -19,8 +19,9 @@ from ..solvers.fantope.problem import ROUND_OFF
 from ..solvers.fantope.result import FantopeResult
 from ..solvers.fantope.screening import MAX_DENSE
 from ..solvers.fantope.solve import MAX_ITER, solve_fantope
-from ..solvers.linalg import Array, Indices, eigenvalues, largest
+from ..solvers.linalg import Array, Indices, eigenvalues, fix_signs, largest, magnitudes
 from ..solvers.messages import ConvergenceWarning, StructureWarning, warn
+from ..solvers.rotation import varimax
 from ..solvers.settings import (
     check_choice,
     check_count,
@@ -55,6 +56,15 @@ def _carrying_most(data: Covariance, fit: FantopeResult, size: int) -> Indices:
     return fit.support[largest(carried, min(size, len(carried)))]
 
 
+def _rotated(data: Covariance, fit: FantopeResult) -> Array:
+    """Return the varimax basis of the components' span, largest variance first."""
+    V = np.zeros_like(fit.components)
+    V[:, fit.support] = varimax(fit.components[:, fit.support])
+    V[np.abs(V) < 1e-7 * np.abs(V).max(axis=0)] = 0  # what the solve left of a zero
+    variances = magnitudes((data.covariance_times(V) * V).sum(axis=1))
+    return fix_signs(V[np.argsort(-variances, kind="stable")])
+
+
 @dataclass(eq=False, repr=False)
 class FantopeModel(TunedModel):
     """The settings and steps that `FantopePCA` and `MetaSparsePCA` share."""
@@ -64,13 +74,14 @@ class FantopeModel(TunedModel):
     assume_centered: bool = False
     variables: Sequence[Any] | None = None
     n_variables: int | None = None
+    rotate: bool = False
     tol: Any = "auto"
     max_iter: int = MAX_ITER
     _check_shared = staticmethod(check_fantope_settings)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """A pickle of format 1 lacks a setting, and a record of how it ended."""
-        super().__setstate__({"n_variables": None} | state)
+        """A pickle of format 1 lacks two settings, and a record of how it ended."""
+        super().__setstate__({"n_variables": None, "rotate": False} | state)
         if "components_" in state and "ending_" not in state:
             self.ending_, self.rank_ = "unrecorded", solution_rank(self._block)
             self.doubtful_: list[Any] = []
@@ -162,7 +173,8 @@ class FantopeModel(TunedModel):
         if len(among) > k:
             self._warn_if_featureless(data, fit)
         components = np.zeros((k, self.n_features_in_))
-        components[:, among[kept]] = answer.components
+        V = _rotated(data.among(kept), answer) if self.rotate else answer.components
+        components[:, among[kept]] = V
         return components
 
     def _solve_at(self, data: Covariance, penalty: float) -> FantopeResult:
@@ -230,7 +242,7 @@ class FantopePCA(FantopeModel):
     eigenvalues from 0 to 1 and trace k, where S is the covariance of the columns.
     The support is the set of non-zero rows of H. The components span its top k
     directions, and are rotated so that their scores are uncorrelated; they share the
-    support, and need not be sparse one by one.
+    support, and need not be sparse one by one unless `rotate` is set.
 
     `fantope_admm` does the work. At most 4,000 variables may have a covariance above
     the penalty. A `StructureWarning` says when the answer may be noise.
@@ -257,6 +269,10 @@ class FantopePCA(FantopeModel):
         Keep this many variables. The penalty is lowered, a fifth at a time, until the
         solution has enough; the components are then the classical ones on those that
         carry most of its variance.
+    rotate : bool, default False
+        Whether to turn the components within their span, by varimax, so that each
+        leans on few variables. Their scores may then be correlated. Weights become
+        exactly zero only if the span splits into groups that share no variable.
     grid : sequence of float, optional
         The penalties that "cv" tries, as fractions of the largest useful one. By
         default it goes down twelve, from 1 to 0.03, and stops once the score has

@@ -45,6 +45,10 @@ class MetaSparsePCA(FantopeModel):
         Keep this many variables. The penalty is lowered, a fifth at a time, until the
         solution has enough; the components are then the classical ones on those that
         carry most of its variance.
+    rotate : bool, default False
+        Whether to turn the components within their span, by varimax, so that each
+        leans on few variables. Their scores may then be correlated. Weights become
+        exactly zero only if the span splits into groups that share no variable.
     grid : sequence of float, optional
         The penalties that "cv" tries, as fractions of the largest useful one. By
         default it goes down twelve, from 1 to 0.03, and stops once the score has

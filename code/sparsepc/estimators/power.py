@@ -13,6 +13,7 @@ from ..solvers.budgets import check_budgets
 from ..solvers.covariance import Covariance, square_root
 from ..solvers.linalg import Array
 from ..solvers.loop import Components
+from ..solvers.messages import StructureWarning, warn
 from ..solvers.power import power_method
 from ..solvers.proof import MAX_WORK
 from ..solvers.settings import check_choice, check_count
@@ -26,14 +27,20 @@ UNCERTIFIED = dict.fromkeys(("value_", "bound_", "optimal_"))
 
 def _run(model: Any, method: Callable[..., Components], sample: AnySample) -> Array:
     """Run a power method with the model's settings, and record how that went."""
-    X, variances = square_root(sample.covariance), sample.covariance.variances
+    X = square_root(sample.covariance)
     limits, before = {"tol": model.tol, "max_iter": model.max_iter}, X.passes[0]
     fit = method(X, model.n_components, random_state=model.random_state, **limits)
-    model.n_iter_, model.converged_ = (X.passes[0] - before + 1) // 2, fit.converged
+    model.converged_ = fit.converged
+    return recorded(model, sample, fit.components, X.passes[0] - before)
+
+
+def recorded(model: Any, sample: AnySample, components: Array, passes: int) -> Array:
+    """Note the support and the work of a power method, and return its loadings."""
     # A constant column's loading is zero, not the round-off of a random start.
-    noise = (variances == 0) & (np.abs(fit.components) < 1e-8)
-    loadings = np.where(noise, 0, fit.components)
+    noise = (sample.covariance.variances == 0) & (np.abs(components) < 1e-8)
+    loadings = np.where(noise, 0, components)
     model.support_ = np.flatnonzero(loadings.any(axis=0))
+    model.n_iter_ = (passes + 1) // 2
     return loadings
 
 
@@ -122,7 +129,8 @@ class SparsePowerPCA(TunedModel):
     `n_nonzero` non-zero entries, where S is the covariance of the columns with the
     earlier loadings projected out. `sparse_power_method` does the work. Its answer
     is the best of a search from several starts, and need not be the global maximum
-    unless `certify` proves it so.
+    unless `certify` proves it so. Later components can repeat earlier ones; for
+    several that differ, use `JointSparsePCA`.
 
     Parameters
     ----------
@@ -130,7 +138,8 @@ class SparsePowerPCA(TunedModel):
         How many components to find, k.
     n_nonzero : int or sequence of int or str, default "cv"
         A count of non-zero loadings, or a count a component. With "cv",
-        cross-validation chooses one count for all components.
+        cross-validation chooses one count for all components, and warns if that is
+        all the variables, as it often is on real tables, or the edge of `grid`.
     l1_bound : float or sequence of float, optional
         A bound of at least 1 on the L1 norm, or one a component, to use instead.
     scale : bool, default False
@@ -267,7 +276,20 @@ class SparsePowerPCA(TunedModel):
         while self.grid is None and (sizes := sizes_near_best(curve)):
             curve = curve.merged(trace(sizes))
         self.tuning_curve_ = curve
-        return int(curve.values[curve.choose(self.rule)])
+        size = int(curve.values[curve.choose(self.rule)])
+        if size == self.n_features_in_ > 1:
+            warn(
+                f"Cross-validation kept all {size} variables, so this is classical "
+                "PCA. For a short list, give n_nonzero or use JointSparsePCA.",
+                StructureWarning,
+            )
+        elif 1 < size in curve.values[[0, -1]] and len(curve.values) > 1:
+            warn(
+                f"Cross-validation stopped at {size}, the edge of grid, and a count "
+                "beyond it may be better. Widen grid, or leave it out.",
+                StructureWarning,
+            )
+        return size
 
     def _solve(self, sample: AnySample, sparsity: Any) -> Array:
         self.n_nonzero_ = sparsity

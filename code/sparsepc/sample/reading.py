@@ -20,16 +20,21 @@ OTHER_UNITS = 9  # a column's variance in one task, over that in the median task
 
 
 def read_rows(
-    X: Any, missing: str, tasks: Any = None, groups: Any = None, **options: Any
+    X: Any,
+    missing: str | None,
+    tasks: Any = None,
+    groups: Any = None,
+    name: str = "X",
+    **options: Any,
 ) -> RowSample:
     """Check and pool a table; the options are `centre` and `scale`."""
-    table = read_table(X, missing, fitting=True)
+    table = read_table(X, missing, fitting=True, name=name)
     n, labels = table.shape[0], X.columns if isinstance(X, pd.DataFrame) else None
     codes, names = read_labels(tasks, "tasks", X, n)
     if len(lone := names[np.bincount(codes) < 2]):
         raise ValueError(f"Each task needs two rows; these have one: {listing(lone)}.")
     warn_if_covariance(table)
-    _warn_of_totals(table)
+    _warn_of_totals(table, name)
     blocks = None if groups is None else read_labels(groups, "groups", X, n)[0]
     options |= {"labels": labels, "task_labels": names}
     sample = RowSample(table, codes, blocks, **options)
@@ -63,7 +68,7 @@ def read_covariances(
     return sample
 
 
-def check_usable(sample: AnySample, among: Indices) -> None:
+def check_usable(sample: AnySample, among: Indices, of: str = "") -> None:
     """Refuse or flag what is wrong with the variables that may be selected."""
     variances = sample.covariance.variances[among]
     labels = among if sample.labels is None else sample.labels[among]
@@ -79,9 +84,13 @@ def check_usable(sample: AnySample, among: Indices) -> None:
                 StructureWarning,
             )
     if not variances.any():
-        raise ValueError("Every column is constant: there is no variance to explain.")
+        raise ValueError(
+            f"Every column{of} is constant: there is no variance to explain."
+        )
     if sample.scale and len(flat := labels[variances == 0]):
-        raise ValueError(f"For scale=True, drop the constant columns: {listing(flat)}.")
+        raise ValueError(
+            f"For scale=True, drop the constant columns{of}: {listing(flat)}."
+        )
 
 
 def _checked_variances(matrix: Any, name: str, labels: Any, missing: str) -> Array:
@@ -104,11 +113,12 @@ def _checked_variances(matrix: Any, name: str, labels: Any, missing: str) -> Arr
     return spread**2
 
 
-def _warn_of_totals(table: Matrix) -> None:
+def _warn_of_totals(table: Matrix, name: str) -> None:
     """A spreadsheet's row of totals would dominate every component."""
     last, sums = dense(table[-1:])[0], table.sum(axis=0)
     if table.shape[0] > 4 and last.all() and np.allclose(sums, 2 * last, 5e-5, 0):
-        warn("The last row of X is the sum of the others. If it holds totals, drop it.")
+        advice = "If it holds totals, drop it."
+        warn(f"The last row of {name} is the sum of the others. {advice}")
 
 
 def _warn_of_units(variances: Array, sample: AnySample) -> None:

@@ -14,18 +14,24 @@ from ..solvers.messages import listing
 from ..solvers.operator import Matrix
 
 
-def read_table(X: Any, missing: str, fitting: bool = False) -> Matrix:
-    """Return X in double precision, perhaps in the input's own memory."""
+def read_table(
+    X: Any, missing: str | None, fitting: bool = False, name: str = "X"
+) -> Matrix:
+    """Return X in double precision, perhaps in the input's own memory.
+
+    `missing` is None for a caller that has no way to treat gaps.
+    """
     axes = X.axes if isinstance(X, pd.DataFrame) else None
     table = check_array(
-        _numeric(X) if axes else unmasked(X),
+        _numeric(X, name) if axes else unmasked(X),
         accept_sparse=("csr", "csc", "coo"),
         dtype=np.float64,
         ensure_all_finite=False,
         ensure_min_samples=2 if fitting else 1,
     )
-    table = as_matrix(table, "X", allow_sparse=True)
-    check_entries(table, "X", axes=axes, nan=MISSING if missing == "error" else "")
+    table = as_matrix(table, name, allow_sparse=True)
+    nan = {"error": MISSING, "pairwise": "", None: "NaN (missing)"}[missing]
+    check_entries(table, name, axes=axes, nan=nan)
     if not np.isnan(table.sum()):
         return table
     if table.shape[1] > MAX_DENSE and (fitting or issparse(table)):
@@ -51,13 +57,13 @@ def check_same_columns(expected: pd.Index, given: pd.Index, name: str) -> None:
     raise ValueError(f"The {name} are not the expected ones: {detail}.")
 
 
-def _numeric(frame: pd.DataFrame) -> pd.DataFrame:
+def _numeric(frame: pd.DataFrame, name: str) -> pd.DataFrame:
     if frame.columns.empty:
         raise ValueError(
-            "X has no columns. If it was read from a file, check the separator, as in "
-            "read_csv(path, sep=';')."
+            f"{name} has no columns. If it was read from a file, check the separator, "
+            "as in read_csv(path, sep=';')."
         )
-    check_same_columns(frame.columns.unique(), frame.columns, "columns of X")
+    check_same_columns(frame.columns.unique(), frame.columns, f"columns of {name}")
     converted, faults = frame.copy(deep=False), []
     for label, dtype in frame.dtypes.items():
         if isinstance(dtype, pd.SparseDtype) and dtype.fill_value != 0:
@@ -73,8 +79,8 @@ def _numeric(frame: pd.DataFrame) -> pd.DataFrame:
             faults.append(f"{label!r} (row {text.index[0]} is {text.iloc[0]!r})")
     if faults:
         raise ValueError(
-            f"These columns of X are not numeric: {listing(faults, str)}. Drop them, "
-            "move them to the index, or convert them to numbers."
+            f"These columns of {name} are not numeric: {listing(faults, str)}. Drop "
+            "them, move them to the index, or convert them to numbers."
         )
     return converted
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import issparse
 
 from .checks import LARGEST, SMALLEST, as_matrix, check_entries
-from .linalg import EPS, Array, Indices, dense, strips
+from .linalg import EPS, Array, Indices, dense, orthonormal, strips
 
 Matrix = Any  # a NumPy array, or a SciPy sparse array held by columns
 CACHED_ENTRIES = 131_072  # a megabyte
@@ -66,6 +66,10 @@ class Operator:
         """Project the rows of X away from the orthonormal rows of `basis`."""
         thin = np.c_[dense(self.left), self @ basis.T], np.r_[self.right, basis]
         return Operator(self.stored, thin, self.passes)
+
+    def regressed(self, V: Array) -> "Operator":
+        """Return what is left of the columns after regression on the scores XV'."""
+        return self.T.deflated(orthonormal(self @ V.T).T).T
 
     def weighted(self, weights: Array, dtype: type | None = None) -> "Operator":
         """Multiply each row by its weight.

@@ -42,6 +42,11 @@ def _check_list(values: Any, name: str) -> None:
         _refuse(name, "None or a list with at least one entry", values)
 
 
+def _check_share(value: Any, name: str) -> None:
+    if not 0 < check_number(value, name) <= 1:
+        _refuse(name, "a share above 0 and at most 1, such as 0.95", value)
+
+
 def _check_seed(value: Any, name: str) -> None:
     if isinstance(value, Real | str):  # NumPy judges generators and the like
         check_count(value, name, least=0)
@@ -61,10 +66,12 @@ _COUNTS = "n_components", "n_starts", "max_iter", "n_subsamples", "n_permutation
 _SWITCHES = "scale", "assume_centered", "by_component", "verbose", "certify"
 CHECKS: dict[str, Callable[[Any, str], Any]] = {
     **dict.fromkeys(_COUNTS, check_count),
-    **dict.fromkeys(_SWITCHES, _check_switch),
+    **dict.fromkeys((*_SWITCHES, "nonnegative", "rotate"), _check_switch),
     "most": check_count,
     "labelled": partial(check_count, least=0),
     **dict.fromkeys(("tol", "max_work"), check_number),
+    "keep": _check_share,
+    "objective": partial(check_choice, options=("volume", "projected")),
     "cv": partial(check_count, least=2),
     "rule": partial(check_choice, options=RULES),
     "missing": partial(check_choice, options=("error", "pairwise")),

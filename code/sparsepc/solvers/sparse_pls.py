@@ -1,12 +1,13 @@
 """Sparse PLS and diagonal sparse CCA: the power loop, thresholded on both sides."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.linalg import norm
 from numpy.typing import ArrayLike
 
-from .budgets import check_budgets
+from .budgets import Budget, check_budgets
 from .checks import as_matrix, check_entries, check_paired, warn_if_uncentred
 from .krylov import krylov_starts
 from .linalg import Array, fix_signs, largest
@@ -55,7 +56,7 @@ class PairResult:
 
 
 def two_sided_loop(
-    C: Array, v: Array, left: Constraint, right: Constraint, tol: float, max_iter: int
+    C: Any, v: Array, left: Constraint, right: Constraint, tol: float, max_iter: int
 ) -> PairResult:
     steps, residual = 0, np.inf
     while residual > tol and steps < max_iter:
@@ -66,6 +67,32 @@ def two_sided_loop(
         residual = float(norm(w - (w @ v) * v))
         v, steps = w, steps + 1
     return PairResult(u, v, float(u @ C @ v), residual, residual <= tol, steps)
+
+
+def pair_starts(C: Operator, n_starts: int, random_state: int | None) -> list[Array]:
+    """Return the top right singular vector, then a start at each longest column."""
+    starts = list(krylov_starts(C, 1, 1e-3, np.random.default_rng(random_state)))
+    if count := min(n_starts - 1, int((C.variances > 0).sum())):
+        longest = largest(np.sqrt(C.variances.clip(0)), count)
+        starts += [np.eye(1, C.shape[1], j)[0] for j in longest]
+    return starts
+
+
+def best_pair(
+    C: Any, starts: list[Array], budgets: list[Budget], tol: float, max_iter: int
+) -> PairResult:
+    left, right = (budget.threshold for budget in budgets)
+    runs = (two_sided_loop(C, v, left, right, tol, max_iter) for v in starts)
+    return first_best(runs, lambda run: run.value)
+
+
+def reported(pair: PairResult, tol: float) -> PairResult:
+    """Warn if the pair is unfinished, and make its largest x weight positive."""
+    if not pair.converged:
+        warn_unconverged("The residual", pair.n_iter, pair.residual, tol)
+    sign = np.sign(fix_signs(pair.x_weights[None])[0] @ pair.x_weights)
+    u, v = sign * pair.x_weights + 0.0, sign * pair.y_weights + 0.0
+    return replace(pair, x_weights=u, y_weights=v)
 
 
 def sparse_pls(
@@ -83,6 +110,7 @@ def sparse_pls(
 
     On centred columns this is sparse partial least squares; on standardised ones it
     is diagonal sparse CCA. A warning says if the answer mostly reflects the means.
+    `SparsePLS` centres, scales, tunes and finds several pairs.
 
     Parameters
     ----------
@@ -135,25 +163,14 @@ def sparse_pls(
             f"X'Y would have {p * q:,} entries, above the limit of "
             f"{MAX_CROSS_ENTRIES:,}. Keep fewer columns."
         )
-    left, right = check_budgets(n_nonzero, l1_bound, [p, q], "table(s)")
+    budgets = check_budgets(n_nonzero, l1_bound, [p, q], "table(s)")
     C = first.T @ second
     if not (unit := np.abs(C).max()):
         raise ValueError("X'Y is zero: the two tables have no covariance to explain.")
     C /= unit  # the head start takes its fourth power
 
-    rng, lengths = np.random.default_rng(random_state), norm(C, axis=0)
-    starts = list(krylov_starts(Operator(C), 1, 1e-3, rng))
-    count = min(n_starts - 1, int((lengths > 0).sum()))
-    if count:
-        starts += [np.eye(1, q, j)[0] for j in largest(lengths, count)]
-    runs = (
-        two_sided_loop(C, v, left.threshold, right.threshold, tol, max_iter)
-        for v in starts
-    )
-    best = first_best(runs, lambda run: run.value)
-    if not best.converged:
-        warn_unconverged("The residual", best.n_iter, best.residual, tol)
-    sign = np.sign(fix_signs(best.x_weights[None])[0] @ best.x_weights)
-    u, v = sign * best.x_weights + 0.0, sign * best.y_weights + 0.0
-    warn_if_uncentred(first @ u, second @ v, "Centre the columns of X and Y.")
-    return replace(best, x_weights=u, y_weights=v, value=float(best.value * unit))
+    starts = pair_starts(Operator(C), n_starts, random_state)
+    best = reported(best_pair(C, starts, budgets, tol, max_iter), tol)
+    scores = first @ best.x_weights, second @ best.y_weights
+    warn_if_uncentred(*scores, "Centre the columns of X and Y, or use SparsePLS.")
+    return replace(best, value=float(best.value * unit))

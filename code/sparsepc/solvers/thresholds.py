@@ -1,4 +1,4 @@
-"""The two sparse steps: each maximises g'v exactly, up to the length of v."""
+"""The sparse steps: each maximises g'v exactly, up to the length of v."""
 
 import numpy as np
 from numpy.linalg import norm
@@ -14,6 +14,12 @@ def hard_threshold(g: Array, s: int) -> Array:
     keep = largest(g, s)
     v[keep] = g[keep]
     return v
+
+
+def one_signed_threshold(g: Array, s: int) -> Array:
+    """Keep up to s entries of one sign, whichever sign leaves the longer vector."""
+    ahead, behind = (hard_threshold(part, s) for part in (g.clip(0), g.clip(max=0)))
+    return ahead if norm(ahead) * (1 + 1e-10) >= norm(behind) else behind
 
 
 def soft_threshold(g: Array, c: float) -> Array:

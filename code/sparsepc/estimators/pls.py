@@ -1,0 +1,321 @@
+"""Sparse partial least squares, for two tables."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import (
+    BaseEstimator,
+    ClassNamePrefixFeaturesOutMixin,
+    TransformerMixin,
+)
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ..counts import KEEP
+from ..pairs import Tables, p_value, tuned_counts
+from ..sample.pooling import RowSample
+from ..sample.reading import check_usable, read_rows
+from ..sample.tables import check_same_columns, read_labels, read_table
+from ..solvers.budgets import check_budgets
+from ..solvers.checks import as_matrix, check_paired
+from ..solvers.linalg import Array
+from ..solvers.loop import MAX_ITER, TOL
+from ..solvers.messages import StructureWarning, listing, warn
+from ..solvers.settings import check_choice, check_count, check_settings
+from ..solvers.sparse_pls import reported
+
+
+def _as_columns(Y: Any) -> Any:
+    if Y is None:
+        raise ValueError("SparsePLS requires y to be passed, but the target y is None.")
+    if isinstance(Y, pd.Series):
+        return Y.to_frame()
+    Y = Y if hasattr(Y, "ndim") else np.asarray(Y)
+    return Y[:, None] if Y.ndim == 1 else Y
+
+
+def _check_same_rows(X: Any, Y: Any, first: int, second: int) -> None:
+    if first != second:
+        raise ValueError(f"X has {first} rows but Y has {second}.")
+    check_paired(X, Y, "Y", strict=True)
+
+
+@dataclass(eq=False, repr=False)
+class SparsePLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """Pairs of sparse weights along which two tables vary together.
+
+    Each pair of unit vectors u and v seeks the largest covariance of `Xu` and `Yv`,
+    once each table has been regressed on its own earlier scores. With `scale=True`
+    this is diagonal sparse CCA. The loop of `sparse_pls` does the work. The tables
+    must be dense and have no gaps, and may be of any width.
+
+    Parameters
+    ----------
+    n_components : int, default 1
+        How many pairs to find, k.
+    n_nonzero : int or pair of int or "cv", default "cv"
+        The most non-zero weights in each pair: one count, or one for each table. "cv"
+        chooses them for each pair and table. It takes the peak of held-out covariance
+        if that is within half the columns, and otherwise a summary that meets `keep`.
+    scale : bool, default True
+        Whether to divide each column by its standard deviation.
+    keep : float, default 0.95
+        The share that a summary must keep of the held-out correlation that all of its
+        table's columns give.
+    cv : int, default 5
+        The number of folds.
+    rule : {"paired_se", "one_se", "best"}, default "paired_se"
+        How to read the tuning curve; see `TuningCurve.choose`.
+    n_jobs : int, optional
+        The cores for cross-validation and the permutation test; -1 uses all.
+    verbose : bool, default False
+        Whether those show their progress.
+    n_starts : int, default 8
+        How many starts the final fit of each pair tries.
+    tol : float, default 1e-9
+        The sine of the angle between iterates at which the final fit stops.
+    max_iter : int, default 10000
+        The most steps from one start.
+    random_state : int or None, default 0
+        Seeds the folds and the shuffles.
+
+    Attributes
+    ----------
+    x_weights_ : ndarray of shape (k, p)
+        Unit weights on X as rows, each with its largest entry positive.
+    y_weights_ : ndarray of shape (k, q)
+        Their partners on Y.
+    n_nonzero_ : list of pairs of int
+        Each pair's counts, for X and for Y.
+    sparsity_ : list of pairs of str
+        Where each count came from: "given", "peak" or "summary".
+    correlations_ : ndarray of shape (k,)
+        The correlation of each pair's scores, with the earlier ones regressed out. The
+        search inflates it, so see `permutation_test`.
+    x_mean_ : ndarray of shape (p,)
+        What is subtracted from each column of X.
+    x_scale_ : ndarray of shape (p,)
+        What then divides it.
+    y_mean_ : ndarray of shape (q,)
+        What is subtracted from each column of Y.
+    y_scale_ : ndarray of shape (q,)
+        What then divides it.
+    n_features_in_ : int
+        The number of columns of X, p.
+    feature_names_in_ : ndarray of shape (p,)
+        Their names, if all were strings.
+    n_iter_ : int
+        The steps from the best starts, over all pairs.
+    converged_ : bool
+        Whether every pair met the tolerance.
+
+    References
+    ----------
+    Witten, Tibshirani and Hastie (2009), "A penalized matrix decomposition".
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sparsepc import SparsePLS
+    >>> rng = np.random.default_rng(0)
+    >>> X, Y = rng.standard_normal((200, 30)), rng.standard_normal((200, 20))
+    >>> shared = rng.standard_normal((200, 1))
+    >>> X[:, :4] += shared
+    >>> Y[:, :3] += shared
+    >>> model = SparsePLS().fit(X, Y)
+    >>> model.n_nonzero_, np.flatnonzero(model.y_weights_)
+    ([(4, 3)], array([0, 1, 2]))
+    >>> model.permutation_test(X, Y, n_permutations=99)
+    array([0.01])
+    """
+
+    n_components: int = 1
+    n_nonzero: int | tuple[int, int] | str = "cv"
+    _: KW_ONLY
+    scale: bool = True
+    keep: float = KEEP
+    cv: int = 5
+    rule: str = "paired_se"
+    n_jobs: int | None = None
+    verbose: bool = False
+    n_starts: int = 8
+    tol: float = TOL
+    max_iter: int = MAX_ITER
+    random_state: int | None = 0
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = tags.target_tags.multi_output = True
+        return tags
+
+    def fit(self, X: Any, Y: Any, *, groups: Any = None) -> Self:
+        """Fit to two tables that describe the same observations.
+
+        Parameters
+        ----------
+        X : array or DataFrame of shape (n, p)
+            The first table.
+        Y : array, DataFrame or Series of shape (n, q) or (n,)
+            The second. If both have an index, it must be the same.
+        groups : array or Series of length n, optional
+            Labels for blocks of dependent rows, which "cv" then keeps whole.
+
+        Returns
+        -------
+        self : estimator
+            The fitted estimator. A fit that fails leaves it as it was.
+        """
+        check_settings(self.get_params())
+        self._given([np.inf, np.inf])
+        x, y = self._sample(X, "X"), self._sample(Y := _as_columns(Y), "Y")
+        _check_same_rows(X, Y, n := len(x.tasks), len(y.tasks))
+        blocks = None if groups is None else read_labels(groups, "groups", X, n)[0]
+        widths = [len(x.mean), len(y.mean)]
+        most = min(*widths, n - 1)
+        check_count(self.n_components, "For tables of this size, n_components", most)
+        tables, given, found = Tables(x.X.dense(), y.X.dense()), self._given(widths), []
+        for j in range(self.n_components):
+            found.append(self._pair(tables, given, blocks, j))
+            tables = tables.deflated(*found[-1][:2])
+        validate_data(self, X, skip_check_array=True)  # records the columns
+        u, v, counts, kinds, correlations, steps, finished = zip(*found, strict=True)
+        self.x_weights_, self.y_weights_ = np.array(u), np.array(v)
+        self.n_nonzero_, self.sparsity_ = list(counts), list(kinds)
+        self.correlations_, self._n_features_out = np.array(correlations), len(u)
+        self.n_iter_, self.converged_ = sum(steps), all(finished)
+        self.x_mean_, self.x_scale_ = x.mean, x.spread
+        self.y_mean_, self.y_scale_ = y.mean, y.spread
+        self._labels = {"X": x.labels, "Y": y.labels}
+        if vague := [j + 1 for j, two in enumerate(kinds) if "summary" in two]:
+            warn(
+                f"Held-out covariance has no peak for pair(s) {listing(vague)}, in one "
+                "table or both. Such a list is a summary and not a discovery; "
+                "permutation_test says whether the tables are linked at all.",
+                StructureWarning,
+            )
+        return self
+
+    def _given(self, widths: list[Any]) -> tuple[Any, ...] | None:
+        if isinstance(self.n_nonzero, str) or self.n_nonzero is None:
+            check_choice(self.n_nonzero, "n_nonzero, if not a count,", ("cv",))
+            return None
+        limits = widths if np.ndim(self.n_nonzero) else [max(widths)] * 2
+        budgets = check_budgets(self.n_nonzero, None, limits, "table(s)")
+        return tuple(map(min, (budget.n_nonzero for budget in budgets), widths))
+
+    def _sample(self, table: Any, name: str) -> RowSample:
+        sample = read_rows(table, None, name=name, scale=self.scale)
+        as_matrix(sample.table, name)  # refuses a sparse one
+        check_usable(sample, np.arange(len(sample.mean)), f" of {name}")
+        return sample
+
+    def _pair(
+        self, tables: Tables, counts: Any, blocks: Any, j: int
+    ) -> tuple[Any, ...]:
+        kinds = "given", "given"
+        if counts is None:
+            counts, kinds = tuned_counts(tables, blocks, self)
+        limits = self.n_starts, self.tol, self.max_iter
+        if (pair := next(tables.pairs([counts], *limits))) is None:
+            raise ValueError(
+                f"No covariance is left between X and Y after {j} pair(s)."
+            )
+        pair = reported(pair, self.tol)
+        link = np.corrcoef(*tables.scores(pair))[0, 1]
+        u, v = pair.x_weights, pair.y_weights
+        return u, v, counts, kinds, link, pair.n_iter, pair.converged
+
+    def _standardised(self, X: Any, Y: Any) -> list[Array]:
+        """Return X, and Y unless it is None, in the units of the fit."""
+        check_is_fitted(self, "x_weights_")
+        given, tables = {"X": X} | ({} if Y is None else {"Y": _as_columns(Y)}), []
+        for name, table in given.items():
+            if isinstance(table, pd.DataFrame) and self._labels[name] is not None:
+                check_same_columns(
+                    self._labels[name], table.columns, f"columns of {name}"
+                )
+            tables.append(as_matrix(read_table(table, None, name=name), name))
+        validate_data(self, X, reset=False, skip_check_array=True)
+        first = (tables[0] - self.x_mean_) / self.x_scale_
+        if Y is None:
+            return [first]
+        _check_same_rows(X, given["Y"], len(first), len(tables[1]))
+        if (q := tables[1].shape[1]) != len(self.y_mean_):
+            raise ValueError(f"Y has {q} columns, but the fit had {len(self.y_mean_)}.")
+        return [first, (tables[1] - self.y_mean_) / self.y_scale_]
+
+    def transform(self, X: Any, Y: Any = None) -> Array | tuple[Array, Array]:
+        """Return the scores: each row, centred and scaled, times each pair's weights.
+
+        Parameters
+        ----------
+        X : array or DataFrame of shape (n, p)
+            Rows with the columns of the fit, in the same order.
+        Y : array, DataFrame or Series of shape (n, q) or (n,), optional
+            The same rows of the second table.
+
+        Returns
+        -------
+        scores : ndarray of shape (n, k), or two of them
+            The scores of X, and those of Y if it is given.
+        """
+        first, *second = self._standardised(X, Y)
+        scores = first @ self.x_weights_.T
+        return (scores, second[0] @ self.y_weights_.T) if second else scores
+
+    def summary(self) -> pd.DataFrame:
+        """List each pair's variables by name, heaviest first.
+
+        Returns
+        -------
+        table : DataFrame
+            One row for each pair, table and variable that it uses, with its `weight`
+            and the pair's `correlation`.
+        """
+        check_is_fitted(self, "x_weights_")
+        rows = []
+        for j, link in enumerate(self.correlations_):
+            for name, w in (("X", self.x_weights_[j]), ("Y", self.y_weights_[j])):
+                labels = range(len(w)) if (own := self._labels[name]) is None else own
+                used = np.argsort(-np.abs(w).round(9), kind="stable")
+                rows += [(j + 1, name, labels[i], w[i], link) for i in used if w[i]]
+        keys = ["pair", "table", "variable"]
+        return pd.DataFrame(rows, columns=[*keys, "weight", "correlation"]).set_index(
+            keys
+        )
+
+    def permutation_test(self, X: Any, Y: Any, n_permutations: int = 199) -> Array:
+        """Return each pair's p-value, against the same search with Y's rows shuffled.
+
+        Under "cv" the search also ranges over five counts, so that the tuning earns no
+        credit. The first p-value is exact if the rows are interchangeable, which blocks
+        of dependent rows are not. Later ones shuffle what the earlier pairs leave, are
+        approximate, and are never below an earlier one.
+
+        Parameters
+        ----------
+        X : array or DataFrame of shape (n, p)
+            The first table of the fit.
+        Y : array, DataFrame or Series of shape (n, q) or (n,)
+            The second.
+        n_permutations : int, default 199
+            How many shuffles to draw. No p-value is below 1 / (n_permutations + 1).
+
+        Returns
+        -------
+        p_values : ndarray of shape (k,)
+            For each pair, the share of the orders, the true one among them, that link
+            the tables at least as strongly as the true one.
+        """
+        check_settings({"n_permutations": n_permutations})
+        first, second = self._standardised(X, _as_columns(Y))
+        tables = Tables(first - first.mean(axis=0), second - second.mean(axis=0))
+        rng, n, values = np.random.default_rng(self.random_state), len(first), []
+        orders = [np.arange(n), *(rng.permutation(n) for _ in range(n_permutations))]
+        counts = self.n_nonzero_[0] if set(self.sparsity_[0]) == {"given"} else None
+        for u, v in zip(self.x_weights_, self.y_weights_, strict=True):
+            values.append(p_value(tables, counts, orders, self))
+            tables = tables.deflated(u, v)
+        return np.maximum.accumulate(values)

@@ -1,0 +1,113 @@
+"""One pair of weights for two tables: its counts, and whether it beats chance."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.linalg import norm
+from scipy.sparse import csc_array
+
+from .counts import CountSearch
+from .parallel import run_jobs
+from .sample.centring import Mask
+from .sample.pooling import RowSample
+from .solvers.budgets import Budget
+from .solvers.linalg import Array, Indices
+from .solvers.operator import Operator
+from .solvers.sparse_pls import PairResult, best_pair, pair_starts
+from .tuning import Path, validator
+
+ROUGH = 1e-3, 20  # a tolerance and a cap on steps that are enough to compare counts
+ROUGH_STARTS = 4
+TESTED = 1, 4, 16, 64, np.inf  # the counts over which the test of a tuned pair searches
+
+
+@dataclass
+class Tables:
+    """Two centred tables with the same rows."""
+
+    A: Array
+    B: Array
+
+    def pairs(
+        self, counts: Iterable[Any], n_starts: int, tol: float, max_iter: int
+    ) -> Iterator[PairResult | None]:
+        """Yield the best pair at each two counts; None if nothing links the tables."""
+        (n, p), q = self.A.shape, self.B.shape[1]
+        A, B = (table / (norm(table) or 1) for table in (self.A, self.B))
+        # Wide tables are far smaller than A'B, which is then left as a product.
+        wide = p * q > max(2 * n * (p + q), 10_000)
+        C = Operator(csc_array((p, q)), (-A.T, B)) if wide else Operator(A.T @ B)
+        starts = pair_starts(C, n_starts, 0) if C.variances.sum() > 1e-28 else []
+        for two in counts:
+            budgets = [Budget(int(s)) for s in np.minimum(two, (p, q))]
+            yield best_pair(C, starts, budgets, tol, max_iter) if starts else None
+
+    def scores(self, pair: PairResult) -> tuple[Array, Array]:
+        return self.A @ pair.x_weights, self.B @ pair.y_weights
+
+    def deflated(self, u: Array, v: Array) -> "Tables":
+        """Regress each table on its own score; what is only round-off becomes zero."""
+        left = []
+        for table, weights in ((self.A, u), (self.B, v)):
+            rest = Operator(table).regressed(weights[None]).dense()
+            left.append(rest * (norm(rest, axis=0) > 1e-10 * norm(table, axis=0)))
+        return Tables(*left)
+
+
+def _path(train: Tables, sizes: list[int], fixed: tuple[Any, ...]) -> Iterator[Any]:
+    counts = ([count or s for count in fixed] for s in sizes)
+    return train.pairs(counts, ROUGH_STARTS, *ROUGH)
+
+
+def _score_fold(test: Mask, sample: RowSample, path: Path, p: int) -> list[Any]:
+    """Return each pair's held-out covariance and correlation."""
+    train = sample.subset(~test)
+    held_out = Tables(*np.hsplit(sample.table[test] - train.mean, [p]))
+    unit, results = (
+        np.prod([norm(part) or 1 for part in np.hsplit(sample.table, [p])]),
+        [],
+    )
+    for pair in path(Tables(*np.hsplit(train.X.dense(), [p]))):
+        a, b = held_out.scores(pair) if pair else np.zeros((2, 1))
+        results.append([a @ b / unit, a @ b / (norm(a) * norm(b) or 1)])
+    return results
+
+
+def tuned_counts(tables: Tables, groups: Any, model: Any) -> tuple[Any, Any]:
+    """Choose one count for both tables, then each in turn; say what kind each is."""
+    sample = RowSample(np.hstack([tables.A, tables.B]), groups=groups)
+    widths = tables.A.shape[1], tables.B.shape[1]
+    judge = validator(sample, model, partial(_score_fold, p=widths[0]))
+
+    def search(width: int, *fixed: int | None) -> CountSearch:
+        return CountSearch(judge, partial(_path, fixed=fixed), width, model.rule)
+
+    def choice(counts: CountSearch) -> tuple[int, str]:
+        if peak := counts.peak():
+            return peak, "peak"
+        return counts.summary(model.keep), "summary" if counts.p > 1 else "given"
+
+    s, first = choice(search(widths[0], None, search(max(widths), None, None).best()))
+    t, second = choice(search(widths[1], s, None))
+    return (s, t), (first, second)
+
+
+def _values(order: Indices, tables: Tables, counts: list[Any]) -> list[float]:
+    pairs = replace(tables, B=tables.B[order]).pairs(counts, ROUGH_STARTS, *ROUGH)
+    return [pair.value if pair else 0 for pair in pairs]
+
+
+def p_value(tables: Tables, counts: Any, orders: list[Indices], model: Any) -> float:
+    """Rank the first order's search among all; without counts, search over them too."""
+    widths = tables.A.shape[1], tables.B.shape[1]
+    tried = [counts] if counts else sorted({(*np.minimum(s, widths),) for s in TESTED})
+    job = partial(_values, tables=tables, counts=tried)
+    bar = {"total": len(orders), "disable": not model.verbose}
+    values = np.array(run_jobs(job, orders, model.n_jobs, **bar))
+    # Every order, the true one included, is treated alike, so the rank is exact.
+    spread = values.std(axis=0) + (1e-6 * values.max() or 1)
+    surprise = ((values - values.mean(axis=0)) / spread).max(axis=1)
+    return float(np.mean(surprise >= surprise[0] - 1e-6))

@@ -1,0 +1,70 @@
+"""The power loop on a block of vectors, and the two objectives that it can climb."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.linalg import norm
+from scipy.linalg import lapack
+
+from .linalg import Array, orthonormal
+from .loop import Constraint
+from .operator import Operator
+
+Step = Callable[[Array, Array], Array]
+Objective = Callable[[Any, Array], float]
+
+
+class BlockRun(NamedTuple):
+    """Unit loadings as rows, and a floor under their objective after each step."""
+
+    V: Array
+    values: list[float]
+    converged: bool
+
+
+def block_loop(
+    X: Operator, V: Array, step: Step, objective: Objective, tol: float, max_iter: int
+) -> BlockRun:
+    values = [0.0]
+    for _ in range(max_iter):
+        U = orthonormal(X @ V.T)  # a basis of the scores
+        G = U.T @ X
+        V = step(G, V.copy())
+        values.append(objective(G, V))
+        if values[-1] <= values[-2] * (1 + tol):
+            return BlockRun(V, values, converged=True)
+    return BlockRun(V, values, converged=False)
+
+
+def volume_step(G: Array, V: Array, thresholds: Sequence[Constraint]) -> Array:
+    """Give each row of V in turn the direction that makes |det(GV')| largest."""
+    M = G @ V.T
+    for j, threshold in enumerate(thresholds):
+        w = threshold(np.linalg.inv(M)[j] @ G)
+        V[j] = w / norm(w)
+        M[:, j] = G @ V[j]
+    return V
+
+
+def span_step(G: Array, V: Array, thresholds: Sequence[Constraint]) -> Array:
+    """Fit G by T'V: first T, by least squares, and then each row of V in turn."""
+    T = np.linalg.solve(V @ V.T, V @ G.T)
+    for j, threshold in enumerate(thresholds):
+        V[j] = threshold(V[j] + (T[j] @ G - T[j] @ T.T @ V) / (T[j] @ T[j]))
+    return V / norm(V, axis=1, keepdims=True)
+
+
+def sides(X: Any, V: Array) -> Array:
+    """Return the length of each score after regression on the earlier ones."""
+    return np.abs(lapack.dgeqrf(X @ V.T)[0].diagonal())  # R, of a QR factorisation
+
+
+def volume(X: Any, V: Array) -> float:
+    """Return the geometric mean of the scores' adjusted variances."""
+    return float(np.prod(sides(X, V) ** (2 / len(V))))
+
+
+def span(X: Any, V: Array) -> float:
+    """Return the variance kept by projecting onto the span of the rows of V."""
+    return float(norm(X @ orthonormal(V.T)) ** 2)
