@@ -7,6 +7,7 @@ import matplotlib.pyplot as plt
 import pytest
 from format_1 import make
 from quartodoc import get_object
+from sklearn.datasets import load_wine
 
 import sparsepc
 from sparsepc import plots
@@ -27,8 +28,11 @@ METHODS = {
     for name, item in PUBLIC.items()
     for short, method in public_methods(item).items()
 }
+WINE = load_wine(as_frame=True).data
 MADE = make.objects(*make.table())
 MADE["Optimum"] = sparsepc.optimal_component([[2, 1], [1, 2]], 1)
+MADE["JointSparsePCA"] = sparsepc.JointSparsePCA(1, 2).fit(WINE)
+MADE["SparsePLS"] = sparsepc.SparsePLS(1, 2).fit(WINE.iloc[:, :4], WINE.iloc[:, 4:])
 
 
 def described(item, kind):
@@ -64,9 +68,10 @@ def test_what_the_estimators_share_is_described_alike(kind):
     names = ("PowerPCA", "SparsePowerPCA", "FantopePCA", "MetaSparsePCA")
     dense, sparse, fantope, meta = (described(PUBLIC[name], kind) for name in names)
     assert fantope.items() <= meta.items()
+    joint = described(sparsepc.JointSparsePCA, kind)
     own = {"n_components", "tol", "max_iter", "random_state", "n_iter_", "converged_"}
     for name in dense.keys() - own:
-        assert dense[name] == sparse[name] == fantope[name]
+        assert dense[name] == sparse[name] == fantope[name] == joint[name]
 
 
 @pytest.mark.parametrize("name", [name for name in CALLED if name in sparsepc.__all__])

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.datasets import load_wine
 from sklearn.decomposition import PCA
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -13,21 +14,30 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from sparsepc import (
     FantopePCA,
+    JointSparsePCA,
     MetaSparsePCA,
     PowerPCA,
+    SparsePLS,
     SparsePowerPCA,
     StructureWarning,
 )
-from sparsepc.plots import plot_loadings, plot_path, plot_tuning
+from sparsepc.plots import (
+    plot_biplot,
+    plot_heatmap,
+    plot_loadings,
+    plot_path,
+    plot_tuning,
+)
 from sparsepc.sample.pooling import RowSample
 
-KINDS = [PowerPCA, SparsePowerPCA, FantopePCA, MetaSparsePCA]
+KINDS = [PowerPCA, SparsePowerPCA, JointSparsePCA, FantopePCA, MetaSparsePCA]
 every_kind = pytest.mark.parametrize("kind", KINDS)
+OTHERS = FantopePCA(missing="pairwise"), JointSparsePCA(nonnegative=True), SparsePLS()
 PAIRS = np.array([[1, 1, 0, 0], [0, 0, 1, 1]]) / np.sqrt(2)
 
 
 @pytest.mark.filterwarnings("ignore::sparsepc.StructureWarning", "ignore:y is ignored")
-@parametrize_with_checks([*(kind() for kind in KINDS), FantopePCA(missing="pairwise")])
+@parametrize_with_checks([*(kind() for kind in KINDS), *OTHERS])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 
@@ -39,7 +49,8 @@ def test_classical_pca_agrees_with_scikit_learn(spike):
 
 
 @pytest.mark.parametrize(
-    "model", [PowerPCA(2), SparsePowerPCA(2, 2), FantopePCA(2, 0.5)]
+    "model",
+    [PowerPCA(2), SparsePowerPCA(2, 2), JointSparsePCA(2, 2), FantopePCA(2, 0.5)],
 )
 def test_known_values(blocks, model):
     X = blocks + np.array([100, -50, 7, 0])
@@ -225,3 +236,46 @@ def test_a_numeric_penalty_has_the_units_of_a_covariance(spike):
         loadings(10, 0.3, scale=True), loadings(1, 0.3, scale=True), atol=1e-6
     )
     assert np.count_nonzero(loadings(10, 0.5)) > np.count_nonzero(loadings(1, 0.5))
+
+
+def test_the_heat_map_groups_variables_and_leaves_zeros_blank(blocks):
+    frame = pd.DataFrame(np.c_[blocks, 0 * blocks[:, 0]], columns=list("abcde"))
+    model = JointSparsePCA(2, 2).fit(frame[list("caebd")])
+    ax = plot_heatmap(model)
+    assert [label.get_text() for label in ax.get_yticklabels()] == list("abcd")
+    assert_allclose(ax.collections[0].get_array().filled(0), PAIRS.T)
+    assert ax.collections[0].get_array().mask.sum() == 4
+    assert plot_heatmap(model, most=2).get_ylabel() == "top 2 of 4 variables"
+
+
+def test_the_biplot_draws_scores_by_class_and_correlations_as_arrows(spike):
+    model, classes = JointSparsePCA(3, 3).fit(X := spike[0]), np.arange(200) % 2
+    ax = plot_biplot(model, X, (2, 0), labels=classes, most=4)
+    scores = model.transform(X)[:, [2, 0]]
+    odd = ax.collections[1].get_offsets()
+    assert_allclose(odd, scores[1::2] / np.abs(scores).max(axis=0))
+    assert len(ax.texts) == 4 and (ax.get_xlabel(), ax.get_ylabel()) == ("PC3", "PC1")
+    for text in ax.texts:
+        assert_allclose(text.xy[0], np.corrcoef(X[text.get_text()], scores[:, 0])[0, 1])
+    with pytest.raises(
+        ValueError, match="component must be a whole number from 0 to 0"
+    ):
+        plot_biplot(PowerPCA().fit(X), X)
+
+
+def test_names_are_drawn_as_text_and_never_as_formulas(blocks):
+    X = pd.DataFrame(blocks, columns=[r"$\x$", "_b", "$c_$", "d"])
+    model = JointSparsePCA(2, 2).fit(X)
+    path = plot_path(X, labelled=2)
+    biplot = plot_biplot(model, X, labels=[r"$\y$"] * 3 + ["_z"] * 3)
+    for ax in (plot_loadings(model), plot_heatmap(model), path, biplot):
+        ax.figure.canvas.draw()  # a bad formula would raise
+    assert [len(ax.get_legend().texts) for ax in (path, biplot)] == [2, 2]
+
+
+@pytest.mark.filterwarnings("ignore::sparsepc.StructureWarning")
+def test_the_tuning_plot_of_a_summary_shows_what_chose_it():
+    model = JointSparsePCA(2, scale=True).fit(load_wine().data)
+    ax = plot_tuning(model)
+    assert_allclose(ax.lines[0].get_ydata().astype(float), model.predicted_curve_.mean)
+    assert ax.lines[-1].get_xdata()[0] == model.n_nonzero_

@@ -16,6 +16,7 @@ from sklearn.decomposition import PCA
 
 from sparsepc import (
     FantopePCA,
+    JointSparsePCA,
     MetaSparsePCA,
     PowerPCA,
     SparsePowerPCA,
@@ -35,10 +36,17 @@ FIXED = [
     PowerPCA(3),
     SparsePowerPCA(3, 4),
     SparsePowerPCA(2, l1_bound=1.7),
+    JointSparsePCA(3, 4),
+    JointSparsePCA(2, 3, nonnegative=True, objective="projected"),
     FantopePCA(2, 0.3),
     MetaSparsePCA(2, 0.3),
 ]
-TUNED = [SparsePowerPCA(2), FantopePCA(2), FantopePCA(2, "cv", grid=[0.5, 0.3, 0.2])]
+TUNED = [
+    SparsePowerPCA(2),
+    JointSparsePCA(2),
+    FantopePCA(2),
+    FantopePCA(2, "cv", grid=[0.5, 0.3, 0.2]),
+]
 DESCRIBED = [
     "components_",
     "explained_variance_ratio_",

@@ -14,6 +14,7 @@ from sklearn.datasets import load_breast_cancer, load_wine
 from sparsepc import (
     ConvergenceWarning,
     FantopePCA,
+    JointSparsePCA,
     MetaSparsePCA,
     PowerPCA,
     SparsePowerPCA,
@@ -29,7 +30,7 @@ from sparsepc import (
 from sparsepc.plots import plot_path
 
 pytestmark = pytest.mark.filterwarnings("error")
-KINDS = [PowerPCA, SparsePowerPCA, FantopePCA, MetaSparsePCA]
+KINDS = [PowerPCA, SparsePowerPCA, JointSparsePCA, FantopePCA, MetaSparsePCA]
 
 
 def messages(work):
@@ -275,7 +276,7 @@ def test_means_do_not_pass_for_structure_in_silence(rng):
 
 BAD_SETTINGS = [
     ("n_components", 0),
-    ("n_nonzero", "auto"),
+    ("n_nonzero", "few"),
     ("n_nonzero", -1),
     ("n_nonzero", [1, 2]),
     ("l1_bound", 0.5),
@@ -295,6 +296,10 @@ BAD_SETTINGS = [
     ("n_starts", 0),
     ("certify", "yes"),
     ("max_work", -1),
+    ("nonnegative", "yes"),
+    ("objective", "variance"),
+    ("keep", 0),
+    ("rotate", "varimax"),
     ("tol", "small"),
     ("max_iter", 0.5),
     ("random_state", -1),

@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.linalg import norm
+from numpy.linalg import norm, svdvals
 from scipy.linalg import lapack
 
 from .linalg import Array, orthonormal
 from .loop import Constraint
 from .operator import Operator
+
+FLATTEST = 0.01  # the least singular value allowed to a block of unit rows
 
 Step = Callable[[Array, Array], Array]
 Objective = Callable[[Any, Array], float]
@@ -30,7 +32,7 @@ def block_loop(
     for _ in range(max_iter):
         U = orthonormal(X @ V.T)  # a basis of the scores
         G = U.T @ X
-        V = step(G, V.copy())
+        V = step(G, V)
         values.append(objective(G, V))
         if values[-1] <= values[-2] * (1 + tol):
             return BlockRun(V, values, converged=True)
@@ -39,7 +41,7 @@ def block_loop(
 
 def volume_step(G: Array, V: Array, thresholds: Sequence[Constraint]) -> Array:
     """Give each row of V in turn the direction that makes |det(GV')| largest."""
-    M = G @ V.T
+    M, V = G @ V.T, V.copy()
     for j, threshold in enumerate(thresholds):
         w = threshold(np.linalg.inv(M)[j] @ G)
         V[j] = w / norm(w)
@@ -49,10 +51,13 @@ def volume_step(G: Array, V: Array, thresholds: Sequence[Constraint]) -> Array:
 
 def span_step(G: Array, V: Array, thresholds: Sequence[Constraint]) -> Array:
     """Fit G by T'V: first T, by least squares, and then each row of V in turn."""
-    T = np.linalg.solve(V @ V.T, V @ G.T)
+    T, W = np.linalg.solve(V @ V.T, V @ G.T), V.copy()
     for j, threshold in enumerate(thresholds):
-        V[j] = threshold(V[j] + (T[j] @ G - T[j] @ T.T @ V) / (T[j] @ T[j]))
-    return V / norm(V, axis=1, keepdims=True)
+        W[j] = threshold(W[j] + (T[j] @ G - T[j] @ T.T @ W) / (T[j] @ T[j] or 1))
+    # The span can go on gaining as two rows merge, so such a step is refused.
+    lengths = norm(W, axis=1, keepdims=True)
+    apart = lengths.all() and svdvals(W / lengths)[-1] > FLATTEST
+    return W / lengths if apart else V
 
 
 def sides(X: Any, V: Array) -> Array:

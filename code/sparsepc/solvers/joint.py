@@ -48,7 +48,7 @@ class JointSolver:
         pairs = zip(V, thresholds, strict=True)
         if step is span_step and any((cut(v) != v).any() for v, cut in pairs):
             # Its first cuts could make two rows equal, and the other step's cannot.
-            V = volume_step(orthonormal(self.X @ V.T).T @ self.X, V.copy(), thresholds)
+            V = volume_step(orthonormal(self.X @ V.T).T @ self.X, V, thresholds)
         climbing = partial(step, thresholds=thresholds)
         return block_loop(self.X, V, climbing, objective, tol, max_iter)
 
@@ -70,7 +70,9 @@ class JointSolver:
 
     def starts(self, counts: Counts) -> Iterator[Array]:
         """Yield starts without end, the most trusted first."""
-        k = len(self.dense)
+        k, p = self.dense.shape
+        if min(counts) == p:  # every rotation then ties, and this is the plainest
+            yield self.dense
         ranks = np.argsort(np.argsort(counts[:k], kind="stable"))
         widths = norm(self.rotated, 1, axis=1).round(9)
         yield self.rotated[np.argsort(widths, kind="stable")[ranks]]  # wide to long
