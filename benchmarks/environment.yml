@@ -1,5 +1,5 @@
-# R and what the R peers depend on. The peers themselves (fps, gradfps, PMA and
-# nsprcomp) are not on conda-forge; the benchmark uses those it finds installed.
+# R and what the R peers depend on. The peers themselves (fps, gradfps, PMA, nsprcomp,
+# msPCA and elasticnet) are not installed here; the benchmark uses those that it finds.
 name: sparsepc-bench
 channels:
   - conda-forge

@@ -13,6 +13,7 @@ from defaults import FITS, SOLVES, fit_race, solve_race
 from proofs import PROOFS, proof_race
 from races import dense_race, fantope_race, sparse_race
 from scaling import MATRICES, matrix_race, scaling_race
+from several import JOINT, WAITS, joint_race, pair_race, wait_race
 from sparsepc.studies import speed, store
 
 RACES = {
@@ -21,6 +22,9 @@ RACES = {
     "fantope": fantope_race,
     "sparse": sparse_race,
     "proof": proof_race,
+    "joint": joint_race,
+    "joint-wait": wait_race,
+    "pair": pair_race,
     "dense": dense_race,
     "scaling": scaling_race,
     "matrix": matrix_race,
@@ -31,6 +35,9 @@ RACE_OF = {
     **dict.fromkeys(problems.FANTOPE, "fantope"),
     **dict.fromkeys(problems.SPARSE, "sparse"),
     **dict.fromkeys(PROOFS, "proof"),
+    **dict.fromkeys(JOINT, "joint"),
+    **dict.fromkeys(WAITS, "joint-wait"),
+    "pair": "pair",
     **dict.fromkeys(problems.DENSE, "dense"),
     "scaling": "scaling",
     **dict.fromkeys(MATRICES, "matrix"),

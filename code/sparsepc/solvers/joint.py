@@ -98,14 +98,20 @@ class JointSolver:
         return np.bincount(rows, minlength=self.k).clip(1).tolist()
 
     def finished(self, V: Array, kinds: Counts) -> tuple[Array, list[int]]:
-        """Fill V up to k rows, and order each kind by most adjusted variance first."""
+        """Return V filled up to k rows, signed and ordered, and the order taken."""
         unused = np.argsort((V**2).sum(axis=0).round(9), kind="stable")
-        spare = unused[: self.k - len(V), None] == np.arange(V.shape[1])
-        V, waiting = np.vstack([V, spare]), np.array(kinds)
-        left, order = self.X @ V.T, list[int]()
-        for kind in kinds:
-            rows = np.flatnonzero(waiting == kind)
-            j = int(rows[largest(norm(left[:, rows], axis=0), 1)[0]])
-            q, waiting[j] = left[:, j] / (norm(left[:, j]) or 1), -1
-            left, order = left - np.outer(q, q @ left), [*order, j]
+        V = np.vstack([V, unused[: self.k - len(V), None] == np.arange(V.shape[1])])
+        order = strongest_first(self.X @ V.T, kinds)
         return fix_signs(V[order]), order
+
+
+def strongest_first(scores: Array, kinds: Counts) -> list[int]:
+    """Fill each place with the score of its kind that has most adjusted variance."""
+    waiting, order = np.array(kinds), []
+    for kind in kinds:
+        candidates = np.flatnonzero(waiting == kind)
+        j = int(candidates[largest(norm(scores[:, candidates], axis=0), 1)[0]])
+        q, waiting[j] = scores[:, j] / (norm(scores[:, j]) or 1), -1
+        scores = scores - np.outer(q, q @ scores)
+        order.append(j)
+    return order

@@ -9,13 +9,24 @@ from matplotlib.figure import Figure
 
 from . import shortcuts, speed, store
 from .audit import CERTIFICATES, HARD_CERTIFICATES
-from .figures import climate, iteration, optimum, pooling, real, simulations
+from .figures import climate, iteration, joint, optimum, pooling, real, simulations
 from .figures import replication as replicas
 from .freshness import StaleResultWarning, is_current
 from .meta import emergence, harder, penalties, replication
 from .real import accuracy, diagnostics, transfer, tumours
 from .runner import Study
-from .single import convergence, elnino, optima, rivals, rules, shortfalls
+from .single import (
+    convergence,
+    counts,
+    elnino,
+    optima,
+    outside,
+    pairs,
+    rivals,
+    rules,
+    several,
+    shortfalls,
+)
 from .single import simulations as single
 
 Drawing = Callable[[pd.DataFrame], Figure]
@@ -49,6 +60,12 @@ _ENTRIES: list[tuple[Study, dict[str, Drawing]]] = [
     (elnino.CHOICES, {}),
     (rivals.METHODS, {"methods": simulations.methods}),
     (elnino.LINK, {"teleconnection": climate.teleconnection}),
+    (pairs.PAIRS, {}),
+    (several.OBJECTIVES, {"objectives": joint.objectives}),
+    (counts.PLANTED, {}),
+    (counts.REAL, {}),
+    (outside.SCALES, {"scales": joint.scales}),
+    (outside.TISSUES, {}),
     (CERTIFICATES, {}),
     (HARD_CERTIFICATES, {}),
     (shortcuts.LEAVING, {}),

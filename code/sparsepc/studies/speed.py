@@ -8,7 +8,9 @@ from scipy.sparse import csr_array
 
 from .. import (
     FantopePCA,
+    JointSparsePCA,
     PowerPCA,
+    SparsePLS,
     SparsePowerPCA,
     fantope_admm,
     optimal_component,
@@ -32,6 +34,7 @@ CONTESTS = {
     ),
     **dict.fromkeys(("scaling", "matrix"), ("problems.py", "scaling.py")),
     "proof": ("proofs.py", "timing.py", "peers.R", "peers.jl"),
+    **dict.fromkeys(("joint", "joint-wait", "pair"), ("several.py", "several.R")),
 }
 # Where variances tie, round-off picks the first eigenvectors, and so the steps taken.
 UNTIED_KINDS = ("spiked", "low rank", "indefinite", "clear gap")
@@ -60,6 +63,15 @@ def effort(rng: np.random.Generator, race: str) -> Rows:
     elif race == "proof":
         best = optimal_component(np.corrcoef(X.T), 5)
         yield {"steps": best.n_nodes, "value": best.value}
+    elif race.startswith("joint"):
+        for objective in ("volume", "projected"):
+            joint = JointSparsePCA(
+                2, "auto" if "wait" in race else 10, objective=objective
+            )
+            yield {"share": joint.fit(X).score(X), "size": len(joint.support_)}
+    elif race == "pair":
+        pls = SparsePLS().fit(X[:, ::2], X[:, 1::2])
+        yield {"link": pls.correlations_[0], "size": sum(pls.n_nonzero_[0])}
     elif race == "dense":
         dense = power_method(X, 5, tol=1e-3)
         yield {"steps": dense.n_iter, "value": dense.singular_values.sum()}

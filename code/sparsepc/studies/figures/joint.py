@@ -1,0 +1,133 @@
+"""Several components: the objectives compared, the automatic count, and two checks."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from ...plots import plain_log_x
+from ..metrics import where
+from ..single.outside import tissue_links
+from .style import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    MARKERS,
+    ORANGE,
+    PALE,
+    POWER,
+    PURPLE,
+    SKY,
+    colour_bar,
+    curve,
+    legend_above,
+    panels,
+)
+
+COLOURS = {
+    "joint": POWER,
+    "varimax": GREEN,
+    "scikit-learn": PURPLE,
+    "Fantope, rotated": BLUE,
+    "projection deflation": ORANGE,
+    "classical": INK,
+    "random": GREY,
+}
+
+
+def objectives(table: pd.DataFrame) -> Figure:
+    figure, axes = panels(4, height=2.6, sharey=True)
+    methods = table.method.unique()
+    titles = {
+        "adjusted": "Adjusted share",
+        "projected": "Projected share",
+        "predicted": "Predicted share",
+        "correlation": "Largest correlation",
+    }
+    for ax, (column, title) in zip(axes, titles.items(), strict=True):
+        means = table.pivot_table(column, "method", "table", sort=False).loc[methods]
+        if column != "correlation":
+            means = means / means.loc["joint"] * 100
+            ax.axvline(100, color=GREY, linewidth=0.6)
+        looks = zip(means, MARKERS, (POWER, BLUE, GREEN, PURPLE, SKY), strict=False)
+        for j, (name, marker, colour) in enumerate(looks):
+            places = np.arange(len(methods)) + 0.12 * (j - 2)
+            ax.plot(means[name], places, marker, color=colour, label=name.split(",")[0])
+        ax.set(
+            title=title, xlabel="of scores" if column == "correlation" else "% of joint"
+        )
+        ax.grid(axis="y", color=PALE, linewidth=0.4)
+    axes[0].set_yticks(range(len(methods)), methods)
+    axes[0].invert_yaxis()
+    legend_above(figure, axes[0])
+    return figure
+
+
+def two_curves(models: dict[str, Any]) -> Figure:
+    figure, axes = panels(len(models), height=2.3, sharey=True)
+    for ax, (title, model) in zip(axes, models.items(), strict=True):
+        curves = {"projected": model.tuning_curve_, "predicted": model.predicted_curve_}
+        for (name, held_out), colour in zip(curves.items(), (POWER, BLUE), strict=True):
+            shares = 100 * held_out.mean / held_out.mean[-1]
+            ax.plot(held_out.values, shares, ".-", color=colour, label=name)
+        ax.axhline(100, color=GREY, linewidth=0.6)
+        ax.axvline(np.mean(model.n_nonzero_), color=GREY, linestyle="--", linewidth=0.8)
+        ax.set(title=f"{title}: a {model.sparsity_}", xlabel="Non-zeros in a component")
+        plain_log_x(ax)
+    axes[0].set_ylabel("Held-out share, % of PCA’s")
+    axes[0].legend(loc="lower right")
+    return figure
+
+
+def questionnaire(models: dict[str, Any]) -> Figure:
+    """Draw each model's weights, with the items in the questionnaire's order."""
+    figure, axes = panels(1, len(models), height=3.5, sharex=True)
+    for ax, (title, model) in zip(axes, models.items(), strict=True):
+        weights = model.loadings_.T
+        look: Any = {"vmin": -0.7, "vmax": 0.7, "edgecolor": PALE, "linewidth": 0.3}
+        mesh = ax.pcolormesh(weights.mask(weights == 0), cmap="RdBu_r", **look)
+        ax.vlines(range(0, 26, 5), 0, 5, color=INK, linewidth=0.6)
+        ax.set_yticks(np.arange(5) + 0.5, range(1, 6))
+        ax.set(title=title, ylim=(5, 0))
+        ax.tick_params(length=0)
+    axes[-1].set_xticks(np.arange(25) + 0.5, weights.columns)
+    colour_bar(figure, mesh, ax=axes, label="Weight", shrink=0.6)
+    return figure
+
+
+def scales(table: pd.DataFrame) -> Figure:
+    figure, axes = panels(2, height=2.6, sharey=True)
+    for ax, scale in zip(axes, (False, True), strict=True):
+        for (method, colour), marker in zip(COLOURS.items(), MARKERS, strict=False):
+            rows = where(table, scale=scale, method=method)
+            curve(ax, rows, "n", "items", color=colour, marker=marker, label=method)
+        ax.set(title="Standardised" if scale else "As answered", xlabel="Respondents")
+        ax.set_xscale("log")
+        ax.set_xticks(sizes := table.n.unique(), sizes)
+        ax.minorticks_off()
+    axes[0].set_ylabel("Items on their scale")
+    legend_above(figure, axes[0], columns=4)
+    return figure
+
+
+def genes_by_tissue(model: Any, genes: pd.DataFrame, labels: pd.Series) -> Figure:
+    """Draw each score's correlation with each tissue, beside its heaviest genes."""
+    figure, ax = panels(height=2.7)
+    links = tissue_links(model.transform(genes), labels).T
+    mesh = ax.pcolormesh(links, cmap="RdBu_r", vmin=-1, vmax=1, edgecolor="white")
+    for (i, j), link in np.ndenumerate(links):
+        if abs(link) >= 0.5:
+            look: Any = {"color": "white" if abs(link) > 0.6 else INK, "fontsize": 8}
+            text = f"{link:.2f}".replace("-", "−")
+            ax.text(j + 0.5, i + 0.5, text, ha="center", va="center", **look)
+    heaviest = (w[w.abs().nlargest(4).index] for _, w in model.loadings_.items())
+    names = [", ".join("−" * (x < 0) + gene for gene, x in w.items()) for w in heaviest]
+    ax.set_yticks(np.arange(len(links)) + 0.5, names)
+    ax.set_xticks(np.arange(7) + 0.5, links.columns, rotation=30, ha="right")
+    ax.invert_yaxis()
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
+    colour_bar(figure, mesh, ax=ax, label="Correlation with the tissue")
+    return figure
