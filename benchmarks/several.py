@@ -111,7 +111,7 @@ def pair_race(name: str) -> list[Row]:
             X, Y = linked_tables(np.random.default_rng([1, seed]), weight)
             for counts, how in ((LINKED, "given"), ((), "tuned")):
                 with warnings.catch_warnings(action="ignore"):
-                    model = SparsePLS(1, counts or "cv")  # type: ignore[arg-type]
+                    model = SparsePLS(1, counts or "cv")
                     seconds, _ = fastest(partial(model.fit, X, Y), 0.1)
                 runs = {
                     "sparsepc": (seconds, np.c_[model.x_weights_, model.y_weights_])

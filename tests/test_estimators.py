@@ -257,9 +257,7 @@ def test_the_biplot_draws_scores_by_class_and_correlations_as_arrows(spike):
     assert len(ax.texts) == 4 and (ax.get_xlabel(), ax.get_ylabel()) == ("PC3", "PC1")
     for text in ax.texts:
         assert_allclose(text.xy[0], np.corrcoef(X[text.get_text()], scores[:, 0])[0, 1])
-    with pytest.raises(
-        ValueError, match="component must be a whole number from 0 to 0"
-    ):
+    with pytest.raises(ValueError, match="needs two components"):
         plot_biplot(PowerPCA().fit(X), X)
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array
-from sklearn.cross_decomposition import PLSCanonical
+from sklearn.cross_decomposition import PLSSVD
 from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 
@@ -26,14 +26,38 @@ def linked(rng, n=200, p=40, q=30):
 
 @pytest.mark.parametrize("scale", [False, True])
 @pytest.mark.parametrize("shape", [(60, 12, 11), (20, 300, 200)])
-def test_with_every_variable_it_is_canonical_pls(rng, scale, shape):
+def test_with_every_variable_it_is_the_svd_of_the_cross_covariance(rng, scale, shape):
     X, Y = linked(rng, *shape)
     ours = SparsePLS(3, shape[1:], scale=scale).fit(X, Y)
-    theirs = PLSCanonical(3, scale=scale, algorithm="svd").fit(X, Y)
+    theirs = PLSSVD(3, scale=scale).fit(X, Y)
     assert_allclose(ours.x_weights_, theirs.x_weights_.T, atol=1e-6)
     assert_allclose(ours.y_weights_, theirs.y_weights_.T, atol=1e-6)
-    links = np.corrcoef(*theirs.transform(X, Y), rowvar=False).diagonal(3)
-    assert_allclose(ours.correlations_, links, atol=1e-6)
+    assert_allclose(ours.transform(X, Y), theirs.transform(X, Y), atol=1e-4)
+
+
+def test_the_correlations_are_those_of_the_scores_and_the_counts_can_be_reused(rng):
+    X, Y = linked(rng)
+    model = SparsePLS(2).fit(X, Y)
+    links = np.corrcoef(*model.transform(X, Y), rowvar=False)[:2, 2:]
+    assert_allclose(np.diag(model.correlations_), links, atol=1e-12)
+    again = SparsePLS(2, model.n_nonzero_).fit(X, Y)
+    assert again.score(X, Y) == pytest.approx(links.trace() / 2)
+
+
+def test_what_a_short_list_leaves_of_a_factor_is_no_second_pair(rng):
+    values = []
+    for _ in range(20):
+        X, Y = rng.normal(size=(2, 1000, 8)) + rng.normal(size=(1000, 1))
+        values.append(SparsePLS(2, 1).fit(X, Y).permutation_test(X, Y, 9))
+    assert (np.array(values) == 0.1).sum(axis=0)[0] == 20
+    assert (np.array(values) == 0.1).sum(axis=0)[1] <= 6
+
+
+def test_the_test_warns_that_it_ignores_groups(rng):
+    X, Y = linked(rng)
+    model = SparsePLS(1, 3).fit(X, Y, groups=np.arange(200) // 5)
+    with pytest.warns(UserWarning, match="shuffles single rows"):
+        model.permutation_test(X, Y, 3)
 
 
 @pytest.mark.parametrize("shape", [(60, 12, 11), (20, 300, 200)])
@@ -105,7 +129,7 @@ def test_units_change_nothing(rng):
         (lambda Y: Y.assign(y3=1), "constant columns of Y: 'y3'"),
         (lambda Y: Y.mask(Y.y2[7] == Y), r"Y has 1 NaN .* row 7, column 'y2'\.$"),
         (lambda Y: csr_array(Y), "Y cannot be a sparse"),
-        (lambda Y: Y.y0, "n_components must be a whole number from 1 to 1"),
+        (lambda Y: Y.y0, "and 1 in Y, n_components must be"),
     ],
 )
 def test_a_bad_second_table_is_named_and_the_earlier_fit_survives(rng, spoil, message):
@@ -124,5 +148,5 @@ def test_other_columns_and_an_exhausted_link_are_refused(rng):
         model.transform(X, Y.iloc[:, ::-1])
     with pytest.raises(ValueError, match="Y has 29 columns, but the fit had 30"):
         model.permutation_test(X, Y.to_numpy()[:, 1:])
-    with pytest.raises(ValueError, match=r"No covariance is left .* after 1 pair"):
+    with pytest.raises(ValueError, match=r"no covariance left after 1 pair"):
         SparsePLS(2, 1).fit(X, np.c_[Y.y0, 2 * Y.y0])

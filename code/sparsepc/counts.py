@@ -18,7 +18,7 @@ from .tuning import (
 )
 
 KEEP = 0.95
-CLEAR_RISE = 3  # in standard errors; pure noise then passes about once in twelve
+CLEAR_RISE = 3  # in standard errors; with 2, pure noise passed one time in six
 
 
 @dataclass
@@ -40,7 +40,7 @@ class CountSearch:
     def curve(self, measure: int, sizes: Iterable[int] = ()) -> TuningCurve:
         """Return one measure's curve, after trying any of these counts that are new."""
         if not self.scores:
-            sizes = size_grid(self.p) if self.grid is None else [*self.grid, self.p]
+            sizes = size_grid(self.p) if self.grid is None else [1, *self.grid, self.p]
         if new := sorted(set(map(int, sizes)) - set(self.scores)):
             judged = self.judge(partial(self.path, sizes=new))
             self.scores |= zip(new, judged.swapaxes(0, 1), strict=True)
@@ -56,11 +56,12 @@ class CountSearch:
         return int(curve.values[curve.choose(self.rule)])
 
     def peak(self) -> int | None:
-        """Return that choice if it drops half the variables and tops a clear rise."""
+        """Return that choice if it is short, follows a clear rise, and beats all p."""
         if len(self.curve(0).scores) < 2 or 2 * (size := self.best()) > self.p:
             return None
-        rise = self.scores[size][:, 0] - self.scores[min(self.scores)][:, 0]
-        return size if rise.mean() > CLEAR_RISE * standard_error(rise) + 1e-12 else None
+        rise, fall = ((self.scores[size] - self.scores[s])[:, 0] for s in (1, self.p))
+        margins = rise.mean() - CLEAR_RISE * standard_error(rise), fall.mean()
+        return size if np.min(margins) > 1e-12 else None
 
     def summary(self, keep: float) -> int:
         """Return the fewest that keep this share of the second measure's value at p."""

@@ -31,12 +31,15 @@ class Tables:
     A: Array
     B: Array
 
+    def normalised(self) -> list[Array]:
+        return [table / (norm(table) or 1) for table in (self.A, self.B)]
+
     def pairs(
         self, counts: Iterable[Any], n_starts: int, tol: float, max_iter: int
     ) -> Iterator[PairResult | None]:
         """Yield the best pair at each two counts; None if nothing links the tables."""
         (n, p), q = self.A.shape, self.B.shape[1]
-        A, B = (table / (norm(table) or 1) for table in (self.A, self.B))
+        A, B = self.normalised()
         # Wide tables are far smaller than A'B, which is then left as a product.
         wide = p * q > max(2 * n * (p + q), 10_000)
         C = Operator(csc_array((p, q)), (-A.T, B)) if wide else Operator(A.T @ B)
@@ -45,16 +48,32 @@ class Tables:
             budgets = [Budget(int(s)) for s in np.minimum(two, (p, q))]
             yield best_pair(C, starts, budgets, tol, max_iter) if starts else None
 
-    def scores(self, pair: PairResult) -> tuple[Array, Array]:
-        return self.A @ pair.x_weights, self.B @ pair.y_weights
-
     def deflated(self, u: Array, v: Array) -> "Tables":
-        """Regress each table on its own score; what is only round-off becomes zero."""
-        left = []
-        for table, weights in ((self.A, u), (self.B, v)):
-            rest = Operator(table).regressed(weights[None]).dense()
+        """Take from each table its score, until it has no covariance with the other.
+
+        With C = A'B, that leaves C - Cvu'C / u'Cv. It removes a single shared factor
+        whole, however few of its variables the pair used.
+        """
+        a, b, left = self.A @ u, self.B @ v, []
+        for table, own, other in ((self.A, a, b), (self.B, b, a)):
+            rest = table - np.outer(own, other @ table / (a @ b or 1))
             left.append(rest * (norm(rest, axis=0) > 1e-10 * norm(table, axis=0)))
         return Tables(*left)
+
+    def rotations(self, U: Array, V: Array) -> tuple[Array, Array]:
+        """Return what gives, from these tables, each pair's scores after deflation."""
+        U, V = U.copy(), V.copy()
+        for j in range(len(U) - 1):
+            K = (self.A @ U[j:].T).T @ (self.B @ V[j:].T)
+            U[j + 1 :] -= np.outer(K[1:, 0] / K[0, 0], U[j])
+            V[j + 1 :] -= np.outer(K[0, 1:] / K[0, 0], V[j])
+        return U, V
+
+    def correlations(self, U: Array, V: Array) -> Array:
+        """Return the correlation about zero of each pair's scores; 0 if undefined."""
+        a, b = self.A @ U.T, self.B @ V.T
+        lengths = norm(a, axis=0) * norm(b, axis=0)
+        return np.asarray((a * b).sum(axis=0) / np.where(lengths > 0, lengths, 1))
 
 
 def _path(train: Tables, sizes: list[int], fixed: tuple[Any, ...]) -> Iterator[Any]:
@@ -65,20 +84,17 @@ def _path(train: Tables, sizes: list[int], fixed: tuple[Any, ...]) -> Iterator[A
 def _score_fold(test: Mask, sample: RowSample, path: Path, p: int) -> list[Any]:
     """Return each pair's held-out covariance and correlation."""
     train = sample.subset(~test)
-    held_out = Tables(*np.hsplit(sample.table[test] - train.mean, [p]))
-    unit, results = (
-        np.prod([norm(part) or 1 for part in np.hsplit(sample.table, [p])]),
-        [],
-    )
+    A, B = np.hsplit(sample.table[test] - train.mean, [p])
+    results = []
     for pair in path(Tables(*np.hsplit(train.X.dense(), [p]))):
-        a, b = held_out.scores(pair) if pair else np.zeros((2, 1))
-        results.append([a @ b / unit, a @ b / (norm(a) * norm(b) or 1)])
+        u, v = (pair.x_weights, pair.y_weights) if pair else (0 * A[0], 0 * B[0])
+        results.append([(A @ u) @ (B @ v), Tables(A, B).correlations(u, v)])
     return results
 
 
 def tuned_counts(tables: Tables, groups: Any, model: Any) -> tuple[Any, Any]:
     """Choose one count for both tables, then each in turn; say what kind each is."""
-    sample = RowSample(np.hstack([tables.A, tables.B]), groups=groups)
+    sample = RowSample(np.hstack(tables.normalised()), groups=groups)
     widths = tables.A.shape[1], tables.B.shape[1]
     judge = validator(sample, model, partial(_score_fold, p=widths[0]))
 

@@ -35,6 +35,10 @@ def _plain(labels: Iterable[Any]) -> list[str]:
 
 
 def _check_fit(model: LoadingsModel, *components: int) -> None:
+    if not isinstance(model, LoadingsModel):
+        raise TypeError(
+            "This plot needs an estimator of one table; see model.summary()."
+        )
     check_is_fitted(model, "components_")
     for component in components:
         check_count(component, "component", len(model.components_) - 1, least=0)
@@ -78,7 +82,7 @@ def plot_loadings(
     Parameters
     ----------
     model : estimator
-        Any fitted estimator of this package.
+        A fitted estimator of one table.
     component : int, default 0
         Which component, counting from 0.
     most : int, default 20
@@ -147,6 +151,7 @@ def plot_heatmap(
     mesh.set(edgecolor="white", linewidth=0.3)
     ax.figure.colorbar(mesh, ax=ax, label="weight")
     ax.set_xticks(np.arange(shown.shape[1]) + 0.5, shown.columns)
+    ax.tick_params(axis="x", rotation=90 * (shown.shape[1] > 8))
     ax.set_yticks(np.arange(len(shown)) + 0.5, _plain(shown.index))
     ax.invert_yaxis()
     if len(shown) < (used := np.count_nonzero(model.components_.any(axis=0))):
@@ -198,14 +203,18 @@ def plot_biplot(
     'PC1'
     """
     check_settings(locals())
-    if np.shape(components) != (2,):
-        raise ValueError(f"components must be two positions, not {components!r}.")
+    _check_fit(model)
+    if np.shape(components) != (2,) or len(model.components_) < 2:
+        raise ValueError("A biplot needs two components, and the positions of two.")
     _check_fit(model, *(two := list(components)))
     scores = np.asarray(model.transform(X))[:, two]
     codes, classes = read_labels(labels, "labels", X, len(scores))
     scores, ax = scores / np.abs(scores).max(axis=0).clip(1e-300), _axes(ax)
     style: Any = {"s": 12, "linewidth": 0} | ({"c": CONTEXT} if labels is None else {})
-    dots = [ax.scatter(*scores[codes == c].T, **style) for c in range(len(classes))]
+    dots = [
+        ax.scatter(*scores[codes == c].T, marker="o^sDv"[c // 10 % 5], **style)
+        for c in range(len(classes))  # the colours repeat after ten
+    ]
     if labels is not None:
         above: Any = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 4}
         ax.legend(dots, _plain(classes), frameon=False, **above)
@@ -315,9 +324,11 @@ def plot_tuning(model: LoadingsModel, *, ax: Axes | None = None) -> Axes:
     >>> plots.plot_tuning(model).get_xlabel()
     'non-zero loadings'
     """
-    curve = getattr(model, "tuning_curve_", None)
-    if curve is None:
-        raise ValueError("There is no tuning curve: fit the model with 'cv' first.")
+    if (curve := getattr(model, "tuning_curve_", None)) is None:
+        raise ValueError(
+            "There is no tuning curve: fit an estimator of one table with 'cv' first, "
+            "or JointSparsePCA with 'auto'."
+        )
     chosen, ax = curve.values[curve.choose(model.rule)], _axes(ax)
     measure = (
         "share of held-out variance" if len(curve.scores) > 1 else "share of variance"

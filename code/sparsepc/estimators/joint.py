@@ -75,7 +75,8 @@ class JointSparsePCA(TunedModel):
         Whether a gap (NaN) is refused, or each covariance is estimated from the rows
         in which both columns are observed. That is limited to 4,000 columns.
     grid : sequence of int, optional
-        The only common counts that "auto" tries, besides p.
+        The only counts that "auto" tries, besides 1 and p. All components then share
+        one count.
     cv : int, default 5
         The number of folds.
     rule : {"paired_se", "one_se", "best"}, default "paired_se"
@@ -183,31 +184,25 @@ class JointSparsePCA(TunedModel):
             k = 1
         self._check_shared(self.get_params() | {"n_components": k})
         check_count(k, f"With n_features = {p}, n_components", p)
-        if tuned := isinstance(counts, str):
+        if tuned := isinstance(counts, str | None):
             check_choice(counts, "n_nonzero, if not a count,", ("auto",))
-        elif counts is None:
-            check_count(counts, "n_nonzero, if not 'auto',")
         else:
             check_budgets(counts, None, [p] * k)
         for size in [] if self.grid is None else self.grid:
             check_count(size, "Each count in grid", p if tuned else np.inf)
 
-    def _solver(self, sample: AnySample) -> JointSolver:
-        settings = self.objective, bool(self.nonnegative), self.random_state
-        return JointSolver(
-            square_root(sample.covariance), self.n_components_, *settings
-        )
+    def _solver(self, sample: AnySample, objective: str) -> JointSolver:
+        X, k = square_root(sample.covariance), self.n_components_
+        return JointSolver(X, k, objective, bool(self.nonnegative), self.random_state)
 
     def _common_path(self, train: AnySample, sizes: list[int]) -> Iterator[Array]:
-        return self._solver(train).path(sizes)
+        return self._solver(train, self.objective).path(sizes)
 
     def _shared_path(self, train: AnySample, sizes: list[int]) -> Iterator[Array]:
-        """Fit each total, shared out by the scores of the fit at the common count."""
-        solver = self._solver(train)
-        V = next(solver.path([self.n_nonzero_]))
-        return (
-            solver.race([V, solver.rotated], solver.shared_out(V, m)) for m in sizes
-        )
+        # The volume would spend variables on making overlapping blocks orthogonal.
+        solver = self._solver(train, "projected")
+        for V, counts in solver.shared_out(self.n_nonzero_, sizes):
+            yield solver.race([V, solver.rotated], counts) if len(solver.dense) else V
 
     def _count_components(self, sample: AnySample) -> int:
         if not isinstance(self.n_components, str):
@@ -243,35 +238,31 @@ class JointSparsePCA(TunedModel):
         return None
 
     def _warn_of_summary(self, held_out: bool) -> None:
-        why = (
-            "Held-out variance has no peak" if held_out else "There are no rows to test"
-        )
-        whole = (
-            "a non-negative fit with no count" if self.nonnegative else "classical PCA"
-        )
+        why = "Held-out variance has no clear peak within half the variables"
+        whole = "a fit with no count" if self.nonnegative else "classical PCA"
         warn(
-            f"{why}, so this is a summary and not a discovery: {self.n_nonzero_} of "
-            f"{self.n_features_in_} variables a component is the least found to keep "
-            f"{100 * self.keep:g}% of the variance that {whole} predicts.",
+            f"{why if held_out else 'There are no rows to hold out'}, so this is a "
+            f"summary and not a discovery: {self.n_nonzero_} of {self.n_features_in_} "
+            f"variables a component is the least found to keep {100 * self.keep:g}% of "
+            f"the variance that {whole} predicts.",
             StructureWarning,
         )
 
     def _solve(self, sample: AnySample, total: int | None) -> Array:
         before = getattr(sample.covariance, "passes", [0])[0]
-        solver, k = self._solver(sample), self.n_components_
-        counts = kinds = np.broadcast_to(self.n_nonzero_, k).tolist()
-        V = solver.race(islice(solver.starts(counts), self.n_starts), counts)
+        solver, first = self._solver(sample, self.objective), list[Array]()
+        counts = kinds = np.broadcast_to(self.n_nonzero_, solver.k).tolist()
         if total is not None:
-            counts = solver.shared_out(V, total)
-            V = solver.race([V, solver.rotated], counts)
-        run = solver.climb(V, counts, self.tol, self.max_iter)
+            sharer = self._solver(sample, "projected")
+            *first, counts = next(sharer.shared_out(self.n_nonzero_, [total]))
+        starts = [*first, *islice(solver.starts(counts), self.n_starts)]
+        run = solver.climb(solver.race(starts, counts), counts, self.tol, self.max_iter)
         self.converged_ = run.converged
         if not run.converged:
             gain = 1 - run.values[-2] / run.values[-1]
             warn_unconverged("The last step's gain", self.max_iter, gain, self.tol)
         V, order = solver.finished(run.V, kinds)
         if total is not None:
-            self.n_nonzero_ = (
-                [counts[j] for j in order] if np.ptp(counts) else counts[0]
-            )
+            used = [counts[j] for j in order]
+            self.n_nonzero_ = used if np.ptp(used) else used[0]
         return recorded(self, sample, V, solver.X.passes[0] - before)

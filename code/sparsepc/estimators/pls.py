@@ -1,5 +1,6 @@
 """Sparse partial least squares, for two tables."""
 
+from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
@@ -26,6 +27,8 @@ from ..solvers.messages import StructureWarning, listing, warn
 from ..solvers.settings import check_choice, check_count, check_settings
 from ..solvers.sparse_pls import reported
 
+GIVEN = "given", "given"
+
 
 def _as_columns(Y: Any) -> Any:
     if Y is None:
@@ -47,18 +50,19 @@ class SparsePLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     """Pairs of sparse weights along which two tables vary together.
 
     Each pair of unit vectors u and v seeks the largest covariance of `Xu` and `Yv`,
-    once each table has been regressed on its own earlier scores. With `scale=True`
-    this is diagonal sparse CCA. The loop of `sparse_pls` does the work. The tables
-    must be dense and have no gaps, and may be of any width.
+    once the earlier pairs have been taken out of `C = X'Y`, each leaving
+    `C - Cvu'C / u'Cv`. With `scale=True` this is diagonal sparse CCA. The loop of
+    `sparse_pls` does the work. The tables must be dense and have no gaps.
 
     Parameters
     ----------
     n_components : int, default 1
-        How many pairs to find, k.
-    n_nonzero : int or pair of int or "cv", default "cv"
-        The most non-zero weights in each pair: one count, or one for each table. "cv"
-        chooses them for each pair and table. It takes the peak of held-out covariance
-        if that is within half the columns, and otherwise a summary that meets `keep`.
+        How many pairs to find, k; at most the columns of the narrower table.
+    n_nonzero : int or pair of int or list of pairs or "cv", default "cv"
+        The most non-zero weights: one count, one for each table, or two for each pair.
+        "cv" chooses them for each pair and table. It takes the peak of held-out
+        covariance if that is within half the columns, and otherwise a summary that
+        meets `keep`.
     scale : bool, default True
         Whether to divide each column by its standard deviation.
     keep : float, default 0.95
@@ -87,13 +91,18 @@ class SparsePLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         Unit weights on X as rows, each with its largest entry positive.
     y_weights_ : ndarray of shape (k, q)
         Their partners on Y.
+    x_rotations_ : ndarray of shape (k, p)
+        What `transform` multiplies by: each pair's weights on X, less multiples of the
+        earlier pairs'.
+    y_rotations_ : ndarray of shape (k, q)
+        The same for Y.
     n_nonzero_ : list of pairs of int
         Each pair's counts, for X and for Y.
     sparsity_ : list of pairs of str
         Where each count came from: "given", "peak" or "summary".
     correlations_ : ndarray of shape (k,)
-        The correlation of each pair's scores, with the earlier ones regressed out. The
-        search inflates it, so see `permutation_test`.
+        The correlation of each pair's scores. The search inflates it, so see
+        `permutation_test`.
     x_mean_ : ndarray of shape (p,)
         What is subtracted from each column of X.
     x_scale_ : ndarray of shape (p,)
@@ -132,7 +141,7 @@ class SparsePLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     """
 
     n_components: int = 1
-    n_nonzero: int | tuple[int, int] | str = "cv"
+    n_nonzero: Any = "cv"
     _: KW_ONLY
     scale: bool = True
     keep: float = KEEP
@@ -172,38 +181,44 @@ class SparsePLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         x, y = self._sample(X, "X"), self._sample(Y := _as_columns(Y), "Y")
         _check_same_rows(X, Y, n := len(x.tasks), len(y.tasks))
         blocks = None if groups is None else read_labels(groups, "groups", X, n)[0]
-        widths = [len(x.mean), len(y.mean)]
-        most = min(*widths, n - 1)
-        check_count(self.n_components, "For tables of this size, n_components", most)
-        tables, given, found = Tables(x.X.dense(), y.X.dense()), self._given(widths), []
-        for j in range(self.n_components):
-            found.append(self._pair(tables, given, blocks, j))
-            tables = tables.deflated(*found[-1][:2])
+        p, q = len(x.mean), len(y.mean)
+        size = f"With {n} rows, {p} column(s) in X and {q} in Y, n_components"
+        check_count(self.n_components, size, min(p, q, n - 1))
+        tables = Tables(x.X.dense(), y.X.dense())
+        pairs, counts, kinds = zip(*self._pairs(tables, blocks), strict=True)
         validate_data(self, X, skip_check_array=True)  # records the columns
-        u, v, counts, kinds, correlations, steps, finished = zip(*found, strict=True)
-        self.x_weights_, self.y_weights_ = np.array(u), np.array(v)
+        self.x_weights_ = np.array([pair.x_weights for pair in pairs])
+        self.y_weights_ = np.array([pair.y_weights for pair in pairs])
+        rotations = tables.rotations(self.x_weights_, self.y_weights_)
+        self.x_rotations_, self.y_rotations_ = rotations
+        self.correlations_ = tables.correlations(*rotations)
         self.n_nonzero_, self.sparsity_ = list(counts), list(kinds)
-        self.correlations_, self._n_features_out = np.array(correlations), len(u)
-        self.n_iter_, self.converged_ = sum(steps), all(finished)
+        self.n_iter_ = sum(pair.n_iter for pair in pairs)
+        self.converged_ = all(pair.converged for pair in pairs)
+        self._n_features_out, self._grouped = len(pairs), groups is not None
         self.x_mean_, self.x_scale_ = x.mean, x.spread
         self.y_mean_, self.y_scale_ = y.mean, y.spread
         self._labels = {"X": x.labels, "Y": y.labels}
         if vague := [j + 1 for j, two in enumerate(kinds) if "summary" in two]:
             warn(
-                f"Held-out covariance has no peak for pair(s) {listing(vague)}, in one "
-                "table or both. Such a list is a summary and not a discovery; "
+                f"Held-out covariance has no clear peak for pair(s) {listing(vague)}, "
+                "in one table or both. Such a list is a summary and not a discovery; "
                 "permutation_test says whether the tables are linked at all.",
                 StructureWarning,
             )
         return self
 
-    def _given(self, widths: list[Any]) -> tuple[Any, ...] | None:
-        if isinstance(self.n_nonzero, str) or self.n_nonzero is None:
-            check_choice(self.n_nonzero, "n_nonzero, if not a count,", ("cv",))
-            return None
-        limits = widths if np.ndim(self.n_nonzero) else [max(widths)] * 2
-        budgets = check_budgets(self.n_nonzero, None, limits, "table(s)")
-        return tuple(map(min, (budget.n_nonzero for budget in budgets), widths))
+    def _given(self, widths: list[Any]) -> list[Any]:
+        """Return each pair's two counts, or None for each if they are to be tuned."""
+        given, k = self.n_nonzero, self.n_components
+        if isinstance(given, str | None):
+            check_choice(given, "n_nonzero, if not a count,", ("cv",))
+            return [None] * k
+        if len(each := list(given) if np.ndim(given) == 2 else [given] * k) != k:
+            raise ValueError(f"n_nonzero has {len(each)} pairs for {k} component(s).")
+        limits = widths if np.ndim(given) else [max(widths)] * 2
+        budgets = (check_budgets(two, None, limits, "table(s)") for two in each)
+        return [tuple(map(min, (b.n_nonzero for b in two), widths)) for two in budgets]
 
     def _sample(self, table: Any, name: str) -> RowSample:
         sample = read_rows(table, None, name=name, scale=self.scale)
@@ -211,21 +226,17 @@ class SparsePLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         check_usable(sample, np.arange(len(sample.mean)), f" of {name}")
         return sample
 
-    def _pair(
-        self, tables: Tables, counts: Any, blocks: Any, j: int
-    ) -> tuple[Any, ...]:
-        kinds = "given", "given"
-        if counts is None:
-            counts, kinds = tuned_counts(tables, blocks, self)
+    def _pairs(self, tables: Tables, blocks: Any) -> Iterator[tuple[Any, Any, Any]]:
+        """Yield each pair, with its counts and where they came from."""
         limits = self.n_starts, self.tol, self.max_iter
-        if (pair := next(tables.pairs([counts], *limits))) is None:
-            raise ValueError(
-                f"No covariance is left between X and Y after {j} pair(s)."
+        for j, given in enumerate(self._given([len(tables.A.T), len(tables.B.T)])):
+            counts, kinds = (
+                (given, GIVEN) if given else tuned_counts(tables, blocks, self)
             )
-        pair = reported(pair, self.tol)
-        link = np.corrcoef(*tables.scores(pair))[0, 1]
-        u, v = pair.x_weights, pair.y_weights
-        return u, v, counts, kinds, link, pair.n_iter, pair.converged
+            if (pair := next(tables.pairs([counts], *limits))) is None:
+                raise ValueError(f"X and Y have no covariance left after {j} pair(s).")
+            yield reported(pair, self.tol), counts, kinds
+            tables = tables.deflated(pair.x_weights, pair.y_weights)
 
     def _standardised(self, X: Any, Y: Any) -> list[Array]:
         """Return X, and Y unless it is None, in the units of the fit."""
@@ -246,8 +257,16 @@ class SparsePLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             raise ValueError(f"Y has {q} columns, but the fit had {len(self.y_mean_)}.")
         return [first, (tables[1] - self.y_mean_) / self.y_scale_]
 
+    def _centred(self, X: Any, Y: Any) -> Tables:
+        return Tables(
+            *(T - T.mean(axis=0) for T in self._standardised(X, _as_columns(Y)))
+        )
+
     def transform(self, X: Any, Y: Any = None) -> Array | tuple[Array, Array]:
         """Return the scores: each row, centred and scaled, times each pair's weights.
+
+        A later score has the earlier ones taken out, as in the fit, so that on those
+        rows it is uncorrelated with the other table's other scores.
 
         Parameters
         ----------
@@ -262,8 +281,26 @@ class SparsePLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             The scores of X, and those of Y if it is given.
         """
         first, *second = self._standardised(X, Y)
-        scores = first @ self.x_weights_.T
-        return (scores, second[0] @ self.y_weights_.T) if second else scores
+        scores = first @ self.x_rotations_.T
+        return (scores, second[0] @ self.y_rotations_.T) if second else scores
+
+    def score(self, X: Any, Y: Any) -> float:
+        """Return the mean over the pairs of their scores' correlation on these rows.
+
+        Parameters
+        ----------
+        X : array or DataFrame of shape (n, p)
+            Rows with the columns of the fit, in the same order.
+        Y : array, DataFrame or Series of shape (n, q) or (n,)
+            The same rows of the second table.
+
+        Returns
+        -------
+        correlation : float
+            On the rows of the fit, the mean of `correlations_`.
+        """
+        tables = self._centred(X, Y)
+        return float(tables.correlations(self.x_rotations_, self.y_rotations_).mean())
 
     def summary(self) -> pd.DataFrame:
         """List each pair's variables by name, heaviest first.
@@ -310,12 +347,16 @@ class SparsePLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             the tables at least as strongly as the true one.
         """
         check_settings({"n_permutations": n_permutations})
-        first, second = self._standardised(X, _as_columns(Y))
-        tables = Tables(first - first.mean(axis=0), second - second.mean(axis=0))
-        rng, n, values = np.random.default_rng(self.random_state), len(first), []
+        tables = self._centred(X, Y)
+        if self._grouped:
+            warn(
+                "The fit had groups, but the test shuffles single rows, so its "
+                "p-values may be far too small. Test the groups' means instead."
+            )
+        rng, n, values = np.random.default_rng(self.random_state), len(tables.A), []
         orders = [np.arange(n), *(rng.permutation(n) for _ in range(n_permutations))]
-        counts = self.n_nonzero_[0] if set(self.sparsity_[0]) == {"given"} else None
-        for u, v in zip(self.x_weights_, self.y_weights_, strict=True):
+        for j, kinds in enumerate(self.sparsity_):
+            counts = self.n_nonzero_[j] if kinds == GIVEN else None
             values.append(p_value(tables, counts, orders, self))
-            tables = tables.deflated(u, v)
+            tables = tables.deflated(self.x_weights_[j], self.y_weights_[j])
         return np.maximum.accumulate(values)

@@ -84,18 +84,29 @@ class JointSolver:
 
     def path(self, sizes: Iterable[int]) -> Iterator[Array]:
         """Yield a rough answer for each common count, which also starts the next."""
+        if not len(self.dense):  # these rows are all alike, so any answer will do
+            yield from (np.eye(self.k, self.X.shape[1]) for _ in sizes)
+            return
         last = searched = self.one_at_a_time([min(SEARCHED, self.X.shape[1])] * self.k)
         for s in sizes:
             others = [searched] if last is not searched and s < 3 * SEARCHED else []
             yield (last := self.race([self.rotated, last, *others], [s] * self.k))
 
-    def shared_out(self, V: Array, total: int) -> list[int]:
-        """Count each score's part of the `total` largest covariances; at least one."""
+    def shared_out(self, s: int, totals: Counts) -> Iterator[tuple[Array, list[int]]]:
+        """Yield a start, with counts that add up to each total and are at least one.
+
+        They go to the largest slopes of the columns on the scores of the fit at s.
+        That fit is rotated first, since any basis of its span would have done as well.
+        """
+        V = varimax(orthonormal(next(self.path([s])).T).T, tol=1e-2)
         scores = self.X @ V.T
-        links = np.abs((scores / norm(scores, axis=0)).T @ self.X)
-        links[range(len(V)), links.argmax(axis=1)] = 2 * links.max()
-        rows = largest(links.ravel(), min(total, links.size)) // V.shape[1]
-        return np.bincount(rows, minlength=self.k).clip(1).tolist()
+        slopes = np.abs(
+            np.linalg.pinv(scores / norm(scores, axis=0).clip(1e-300)) @ self.X
+        )
+        slopes[range(len(V)), slopes.argmax(axis=1)] = 2 * slopes.max()
+        for total in totals:
+            rows = largest(slopes.ravel(), min(total, slopes.size)) // V.shape[1]
+            yield V, np.bincount(rows, minlength=self.k).clip(1).tolist()
 
     def finished(self, V: Array, kinds: Counts) -> tuple[Array, list[int]]:
         """Return V filled up to k rows, signed and ordered, and the order taken."""
