@@ -29,6 +29,7 @@ book:
         - chapters/el-nino.qmd
         - chapters/other-methods.qmd
         - chapters/optimum.qmd
+        - chapters/several.qmd
     - part: "Part II: Many data sets"
       chapters:
         - chapters/fantope.qmd

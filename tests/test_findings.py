@@ -6,7 +6,13 @@ import numpy as np
 import pytest
 
 from problems import FANTOPE, SPARSE, nci60
-from sparsepc import SparsePowerPCA, fantope_admm, power_method, sparse_power_method
+from sparsepc import (
+    JointSparsePCA,
+    SparsePowerPCA,
+    fantope_admm,
+    power_method,
+    sparse_power_method,
+)
 from sparsepc.solvers.branching import tree
 from sparsepc.solvers.covariance import MatrixCovariance
 from sparsepc.solvers.fantope import accelerated
@@ -21,7 +27,9 @@ from sparsepc.studies.real.networks import network_test
 from sparsepc.studies.single.climate import sea_temperature
 from sparsepc.studies.single.elnino import validation
 from sparsepc.studies.single.optima import BY_HAND, best_cells
+from sparsepc.studies.single.outside import tissue_links
 from sparsepc.studies.single.simulations import limiting_overlap
+from sparsepc.studies.single.tables import tissues
 
 
 def means(name, column, by, **conditions):
@@ -466,3 +474,85 @@ def test_the_strip_is_real_and_its_outline_is_not():
     assert halves.optimal.all()
     assert 10 < halves.shared.mean() < 17 and 0.8 < halves.kept.mean() < 0.95
     assert halves.random.mean() < halves.kept.mean() / 2
+
+
+def test_each_objective_wins_its_own_account_and_simple_methods_come_close():
+    adjusted, projected, predicted, alike = (
+        means("objectives", column, "method")
+        for column in ("adjusted", "projected", "predicted", "correlation")
+    )
+    assert projected.idxmax() == "joint, projected"
+    assert predicted.idxmax() == "varimax, cut"
+    for repeater in ("joint, projected", "projection deflation"):
+        assert adjusted["joint"] > adjusted[repeater] + 0.03
+        assert alike["joint"] < alike[repeater] - 0.1
+    for simple in ("Schur deflation", "varimax, cut"):
+        assert abs(adjusted[simple] - adjusted["joint"]) < 0.01
+    assert alike["Schur deflation"] < alike["joint"]
+    assert projected["Schur deflation"] < projected["joint"]
+    assert adjusted["random"] < adjusted["joint"] / 2 and predicted["random"] > 0.7
+    for column in ("adjusted", "projected", "predicted"):
+        items = means("objectives", column, "method", table="Personality, scaled")
+        assert items["Schur deflation"] < items["joint"]
+
+
+def test_the_automatic_count_finds_planted_blocks_and_seldom_a_peak_in_noise():
+    exact = means("count-planted", "exact", ["method", "sizes"])
+    assert exact["joint"].drop("none").min() > 0.8
+    assert exact["in turn", "5, 10, 20"] == 0
+    assert 0.02 < mean(results("count-planted"), "peak", sizes="none") < 0.08
+
+
+def test_summaries_of_real_tables_keep_their_share_and_beat_random_supports():
+    table = results("count-real")
+    shares = table.groupby("table").mean()
+    assert not table.peak.any()
+    assert (shares.joint / shares.classical).between(0.93, 0.98).all()
+    assert (shares.random < shares.joint).all()
+    assert (shares.random / shares.joint).idxmax() == "Pacific"
+    assert shares["size"].idxmax() == "NCI60, scaled"
+
+
+def test_the_joint_fit_is_level_with_varimax_on_the_questionnaire():
+    items = means("scales", "items", ["method", "scale", "n"])
+    assert (items["joint"] - items["varimax"]).abs().max() < 0.6
+    for rival in ("projection deflation", "scikit-learn", "classical", "random"):
+        assert (items["joint"] > items[rival]).all()
+
+
+def test_components_track_tissues_but_random_genes_classify_well_too():
+    link, named, accuracy = (
+        means("tissues", column, "method") for column in ("link", "named", "accuracy")
+    )
+    assert link.idxmax() == "joint" and link["projection deflation"] > link.max() - 0.03
+    assert named["joint"] > named["projection deflation"] + 1
+    assert 0.85 < accuracy["random"] < accuracy["joint"]
+    assert accuracy["joint"] <= accuracy[["varimax, cut", "classical"]].min()
+
+
+def test_the_reading_of_the_tissue_components():
+    genes, labels = tissues()
+    with pytest.warns(UserWarning, match="summary"):
+        model = JointSparsePCA("auto").fit(genes)
+    links = tissue_links(model.transform(genes), labels)
+    assert set(links[0].nlargest(2).index) == {"cerebellum", "hippocampus"}
+    homes = ["liver", "kidney", "endometrium", "cerebellum", "colon"]
+    assert links.abs().idxmax()[1:6].tolist() == homes
+    assert links[6].abs().max() < 0.5 and links.loc["placenta"].abs().max() < 0.5
+    assert model.loadings_.PC2.idxmax() == "HAMP"
+    assert model.loadings_.PC4.nlargest(3).index.str.startswith("COL").all()
+
+
+def test_the_permutation_test_keeps_its_level_and_finds_links():
+    first, second = (means("pairs", column, "weight") for column in ("first", "second"))
+    assert first[0] <= 0.08 and first[0.5] > 0.8 and second.max() <= 0.08
+
+
+def test_the_pairs_against_pma():
+    raced = where(speed.load()[0], problem="pair").set_index(["method", "setting"])
+    ours, theirs = raced.loc["sparsepc"], raced.loc["PMA"]
+    assert (ours.cosine > theirs.cosine).all()
+    assert ours.recall["given, 0.8"] == theirs.recall["given, 0.8"] == 1
+    assert ours.recall["given, 0.5"] > theirs.recall["given, 0.5"]
+    assert ours.recall["tuned, 0.5"] < min(theirs.recall["tuned, 0.5"], 2 / 3)
+    assert theirs["size"]["tuned, 0.5"] > 45 and 10 < ours["size"]["tuned, 0.5"] < 20

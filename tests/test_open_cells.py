@@ -58,4 +58,6 @@ def test_open_cells_run_in_order_with_no_helper(page, tmp_path):
         text=True,
     )
     assert result.returncode == 0 and result.stdout, result.stderr
-    assert "Warning" not in result.stderr
+    # The README tells its reader to expect this one.
+    expected = page.stem == "README" and "a summary and not" in result.stderr
+    assert result.stderr.count("Warning") == expected

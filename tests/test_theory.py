@@ -4,12 +4,16 @@ import numpy as np
 import pytest
 from numpy.linalg import eigvalsh, norm
 from numpy.testing import assert_allclose
-from scipy.linalg import block_diag
+from scipy.linalg import block_diag, polar
+from sklearn.linear_model import ElasticNet
 
 from sparsepc import FantopePCA, fantope_admm
 from sparsepc.sample.pooling import RowSample
+from sparsepc.shares import describe_scores, projected_shares
+from sparsepc.solvers.block import volume
 from sparsepc.solvers.fantope.projection import project_fantope
 from sparsepc.solvers.linalg import orthonormal
+from sparsepc.solvers.operator import Operator
 from sparsepc.studies.meta import statements
 
 P, SIZE, K = 12, 5, 2
@@ -129,3 +133,31 @@ def test_the_constants_of_the_model(rng):
         h, mean = 2 * (1 + r.max()) ** 2 * (top + 1), tasks.mean(axis=0)
         assert np.abs(tasks).max() <= h / 2 and np.abs(tasks - mean).max() <= h
         assert np.abs(mean - Sigma).max() <= top * np.mean(2 * r + r**2)
+
+
+def test_the_regression_form_is_pca_and_its_limit_is_a_soft_threshold(rng):
+    X, mu = rng.normal(size=(30, 6)) * [5, 4, 2, 1, 1, 1], 3.0
+    gram, (_, d, Vt) = X.T @ X, np.linalg.svd(X)
+    A = np.linalg.qr(rng.normal(size=(6, 2)))[0]
+    for _ in range(200):
+        B = np.linalg.solve(gram + mu * np.eye(6), gram @ A)
+        A = polar(gram @ B)[0]
+    shrunk = Vt[:2].T * d[:2] ** 2 / (d[:2] ** 2 + mu)
+    assert np.allclose(B @ A.T, shrunk @ Vt[:2])
+    a, mu, rho = A[:, 0], 1e7, 2 * np.median(np.abs(gram @ A[:, 0]))
+    # scikit-learn divides the squared error by 2n, and halves the ridge term.
+    net = ElasticNet((rho + 2 * mu) / 60, l1_ratio=rho / (rho + 2 * mu), tol=1e-14)
+    b = net.set_params(fit_intercept=False).fit(X, X @ a).coef_
+    limit = np.sign(gram @ a) * (np.abs(gram @ a) - rho / 2).clip(0)
+    assert np.allclose(mu * b, limit, atol=0.1) and np.count_nonzero(b) == 3
+
+
+def test_the_accounts_of_variance_form_a_chain_above_the_volume(rng):
+    for n, p, k in [(20, 6, 3), (4, 9, 3), (10, 4, 4)] * 30:
+        X, V = rng.normal(size=(n, p)) * rng.uniform(0, 3, p), rng.normal(size=(k, p))
+        V, total = V / norm(V, axis=1, keepdims=True), norm(X) ** 2
+        predicted, adjusted = describe_scores(Operator(X), V)[0].sum(axis=1)
+        projected = projected_shares(Operator(X), V).sum()
+        classical = eigvalsh(X.T @ X)[-k:].sum() / total
+        chain = [k * volume(X, V) / total, adjusted, projected, predicted, classical]
+        assert (np.diff(chain) > -1e-10).all()

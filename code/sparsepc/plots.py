@@ -330,12 +330,10 @@ def plot_tuning(model: LoadingsModel, *, ax: Axes | None = None) -> Axes:
             "or JointSparsePCA with 'auto'."
         )
     chosen, ax = curve.values[curve.choose(model.rule)], _axes(ax)
-    measure = (
-        "share of held-out variance" if len(curve.scores) > 1 else "share of variance"
-    )
+    measure = f"share of {'held-out ' * (len(curve.scores) > 1)}variance"
     if getattr(model, "sparsity_", None) == "summary":
         curve, chosen = model.predicted_curve_, model.n_nonzero_
-        measure += " predicted"
+        measure = f"{measure}\nthat the scores predict"
     ax.errorbar(curve.values, curve.mean, curve.standard_error, fmt=".-", color=ACCENT)
     ax.axvline(chosen, color=CONTEXT, linestyle="--", label=f"chosen: {chosen:.4g}")
     ax.set(xlabel=curve.parameter, ylabel=measure)

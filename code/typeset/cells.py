@@ -14,6 +14,7 @@ import pandas as pd
 from IPython.display import Markdown
 from matplotlib.figure import Figure
 
+from sparsepc import StructureWarning
 from sparsepc.studies import store
 from sparsepc.studies.catalogue import DRAWINGS, outdated
 from sparsepc.studies.figures.style import save
@@ -31,6 +32,12 @@ def stale_notice() -> None:
             f"tables {', '.join(stale)}, so any number or figure drawn from them is "
             f"old. Refresh them with {commands}."
         )
+
+
+def quietly(model: Any, X: Any) -> Any:
+    """Fit without printing a `StructureWarning` that the prose itself explains."""
+    with warnings.catch_warnings(action="ignore", category=StructureWarning):
+        return model.fit(X)
 
 
 def show(name: str, content: pd.DataFrame | Figure) -> Figure:

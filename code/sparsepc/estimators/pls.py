@@ -284,14 +284,14 @@ class SparsePLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         scores = first @ self.x_rotations_.T
         return (scores, second[0] @ self.y_rotations_.T) if second else scores
 
-    def score(self, X: Any, Y: Any) -> float:
+    def score(self, X: Any, y: Any) -> float:
         """Return the mean over the pairs of their scores' correlation on these rows.
 
         Parameters
         ----------
         X : array or DataFrame of shape (n, p)
             Rows with the columns of the fit, in the same order.
-        Y : array, DataFrame or Series of shape (n, q) or (n,)
+        y : array, DataFrame or Series of shape (n, q) or (n,)
             The same rows of the second table.
 
         Returns
@@ -299,7 +299,7 @@ class SparsePLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         correlation : float
             On the rows of the fit, the mean of `correlations_`.
         """
-        tables = self._centred(X, Y)
+        tables = self._centred(X, y)
         return float(tables.correlations(self.x_rotations_, self.y_rotations_).mean())
 
     def summary(self) -> pd.DataFrame:

@@ -6,6 +6,7 @@ const SYNONYMS = [
   [/\blasso\b/i, "L1 norm"],
   [/\bregulari[sz]\w*/i, "penalty"],
   [/\bspectral gap\b/i, "eigengap"],
+  [/\bfactor rotation\b/i, "varimax"],
   [/\bscree( plot)?\b/i, "how many components"],
   [/\b(imputation|impute)\b/i, "missing values"],
 ];
