@@ -9,6 +9,7 @@ from problems import FANTOPE, SPARSE, nci60
 from sparsepc import (
     JointSparsePCA,
     SparsePowerPCA,
+    StructureWarning,
     fantope_admm,
     power_method,
     sparse_power_method,
@@ -119,7 +120,8 @@ def test_awkward_designs():
 
 
 def test_el_nino():
-    assert SparsePowerPCA().fit(sea_temperature().weighted).n_nonzero_ == 450
+    with pytest.warns(StructureWarning, match="kept all 450 variables"):
+        assert SparsePowerPCA().fit(sea_temperature().weighted).n_nonzero_ == 450
     strip = where(results("elnino-maps"), cells=20).query("loading != 0")
     assert (strip.latitude.abs() < 5).all() and strip.in_box.mean() > 0.5
     assert 0 < strip.loading.max() < 1.5 * strip.loading.min()

@@ -65,7 +65,7 @@ def summarise(
     return result.assign(low=low, high=high)
 
 
-def where(table: pd.DataFrame, **conditions: Any) -> pd.DataFrame:
+def where(table: pd.DataFrame, /, **conditions: Any) -> pd.DataFrame:
     """Return the rows with these values (a list allows any of several)."""
     for column, wanted in conditions.items():
         table = table[table[column].isin(np.atleast_1d(wanted))]
