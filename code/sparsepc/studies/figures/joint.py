@@ -38,7 +38,7 @@ COLOURS = {
 
 
 def objectives(table: pd.DataFrame) -> Figure:
-    figure, axes = panels(4, height=2.6, sharey=True)
+    figure, axes = panels(4, height=3.2, sharey=True)
     methods = table.method.unique()
     titles = {
         "adjusted": "Adjusted share",
