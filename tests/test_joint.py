@@ -166,7 +166,7 @@ def test_awkward_tables_give_unit_loadings_within_their_counts(
         np.c_[1e7 * base[:, 0], base[:, 1:]],
         1e60 * base,
         1e-60 * base,
-        np.eye(6),
+        np.eye(7, 6),
         np.outer(np.arange(20) == 0, [1, 1, 1, 1]),
         np.outer(base[:, 0], [1, 2, 3, 4]),
     ]
