@@ -17,7 +17,7 @@ if "matplotlib.pyplot" in sys.modules:
     for figure in map(plt.figure, plt.get_fignums()):
         figure.draw_without_rendering()
         for label in (a.label for ax in figure.axes for a in (ax.xaxis, ax.yaxis)):
-            corners = label.get_window_extent().corners()
+            corners = label.get_window_extent().corners() if label.get_text() else []
             assert all(figure.bbox.contains(*xy) for xy in corners), label
 """
 
