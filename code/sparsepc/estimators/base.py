@@ -74,8 +74,8 @@ class LoadingsModel(FittedLoadings):
         self : estimator
             The fitted estimator.
         """
-        for name in ("penalty", "n_components") if n_samples is None else ():
-            if str(getattr(self, name, None)) == "auto":
+        for name in ("penalty", "n_components"):
+            if n_samples is None and str(getattr(self, name, None)) == "auto":
                 raise ValueError(
                     f"{name}='auto' needs the sample size: pass n_samples."
                 )

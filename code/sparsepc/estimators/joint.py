@@ -18,7 +18,7 @@ from ..solvers.covariance import Covariance, square_root
 from ..solvers.joint import N_STARTS, TOL, JointSolver
 from ..solvers.linalg import Array
 from ..solvers.messages import StructureWarning, warn, warn_unconverged
-from ..solvers.settings import check_choice, check_count
+from ..solvers.settings import check_choice, check_count, check_grid_counts
 from ..tuning import Path, TuningCurve, validator
 from .base import TunedModel
 from .power import recorded
@@ -188,8 +188,7 @@ class JointSparsePCA(TunedModel):
             check_choice(counts, "n_nonzero, if not a count,", ("auto",))
         else:
             check_budgets(counts, None, [p] * k)
-        for size in [] if self.grid is None else self.grid:
-            check_count(size, "Each count in grid", p if tuned else np.inf)
+        check_grid_counts(self.grid, p if tuned else np.inf)
 
     def _solver(self, sample: AnySample, objective: str) -> JointSolver:
         X, k = square_root(sample.covariance), self.n_components_

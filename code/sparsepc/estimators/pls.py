@@ -20,7 +20,7 @@ from ..sample.pooling import RowSample
 from ..sample.reading import check_usable, read_rows
 from ..sample.tables import check_same_columns, read_labels, read_table
 from ..solvers.budgets import check_budgets
-from ..solvers.checks import as_matrix, check_paired
+from ..solvers.checks import as_matrix, check_same_rows
 from ..solvers.linalg import Array
 from ..solvers.loop import MAX_ITER, TOL
 from ..solvers.messages import StructureWarning, listing, warn
@@ -37,12 +37,6 @@ def _as_columns(Y: Any) -> Any:
         return Y.to_frame()
     Y = Y if hasattr(Y, "ndim") else np.asarray(Y)
     return Y[:, None] if Y.ndim == 1 else Y
-
-
-def _check_same_rows(X: Any, Y: Any, first: int, second: int) -> None:
-    if first != second:
-        raise ValueError(f"X has {first} rows but Y has {second}.")
-    check_paired(X, Y, "Y", strict=True)
 
 
 @dataclass(eq=False, repr=False)
@@ -177,9 +171,9 @@ class SparsePLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             The fitted estimator. A fit that fails leaves it as it was.
         """
         check_settings(self.get_params())
-        self._given([np.inf, np.inf])
+        self._given([np.inf, np.inf])  # refuse bad counts before reading the tables
         x, y = self._sample(X, "X"), self._sample(Y := _as_columns(Y), "Y")
-        _check_same_rows(X, Y, n := len(x.tasks), len(y.tasks))
+        check_same_rows(X, Y, n := len(x.tasks), len(y.tasks), strict=True)
         blocks = None if groups is None else read_labels(groups, "groups", X, n)[0]
         p, q = len(x.mean), len(y.mean)
         size = f"With {n} rows, {p} column(s) in X and {q} in Y, n_components"
@@ -252,7 +246,7 @@ class SparsePLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         first = (tables[0] - self.x_mean_) / self.x_scale_
         if Y is None:
             return [first]
-        _check_same_rows(X, given["Y"], len(first), len(tables[1]))
+        check_same_rows(X, given["Y"], len(first), len(tables[1]), strict=True)
         if (q := tables[1].shape[1]) != len(self.y_mean_):
             raise ValueError(f"Y has {q} columns, but the fit had {len(self.y_mean_)}.")
         return [first, (tables[1] - self.y_mean_) / self.y_scale_]

@@ -16,7 +16,7 @@ from ..solvers.loop import Components
 from ..solvers.messages import StructureWarning, warn
 from ..solvers.power import power_method
 from ..solvers.proof import MAX_WORK
-from ..solvers.settings import check_choice, check_count
+from ..solvers.settings import check_choice, check_grid_counts
 from ..solvers.sparse_power import sparse_power_method
 from ..solvers.starts import N_STARTS
 from ..tuning import TuningCurve, size_grid, size_path, sizes_near_best, validator
@@ -255,8 +255,7 @@ class SparsePowerPCA(TunedModel):
             check_choice(count, "n_nonzero, if not a count,", ("cv",))
             count = 1 if self.l1_bound is None else None
         check_budgets(count, self.l1_bound, [p] * self.n_components)
-        for size in [] if self.grid is None else self.grid:
-            check_count(size, "Each count in grid", p if self._tuned() else np.inf)
+        check_grid_counts(self.grid, p if self._tuned() else np.inf)
 
     def _tuned(self) -> bool:
         return isinstance(self.n_nonzero, str) and self.l1_bound is None
@@ -277,13 +276,14 @@ class SparsePowerPCA(TunedModel):
             curve = curve.merged(trace(sizes))
         self.tuning_curve_ = curve
         size = int(curve.values[curve.choose(self.rule)])
-        if size == self.n_features_in_ > 1:
+        at_edge = len(curve.values) > 1 and size in curve.values[[0, -1]]
+        if size > 1 and size == self.n_features_in_:
             warn(
                 f"Cross-validation kept all {size} variables, so this is classical "
                 "PCA. For a short list, give n_nonzero or use JointSparsePCA.",
                 StructureWarning,
             )
-        elif 1 < size in curve.values[[0, -1]] and len(curve.values) > 1:
+        elif size > 1 and at_edge:
             warn(
                 f"Cross-validation stopped at {size}, the edge of grid, and a count "
                 "beyond it may be better. Widen grid, or leave it out.",

@@ -87,6 +87,13 @@ def check_paired(
     warn(message)
 
 
+def check_same_rows(X: Any, Y: Any, n: int, m: int, strict: bool = False) -> None:
+    """Object to two tables, of n and m rows, that do not describe the same rows."""
+    if n != m:
+        raise ValueError(f"X has {n} rows but Y has {m}.")
+    check_paired(X, Y, "Y", strict=strict)
+
+
 def warn_if_covariance(X: Any) -> None:
     """A square, symmetric table is seldom one of rows."""
     square = not issparse(X) and 2 < X.shape[0] == X.shape[1]

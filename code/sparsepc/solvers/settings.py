@@ -42,6 +42,11 @@ def _check_list(values: Any, name: str) -> None:
         _refuse(name, "None or a list with at least one entry", values)
 
 
+def check_grid_counts(grid: Any, most: float) -> None:
+    for size in [] if grid is None else grid:
+        check_count(size, "Each count in grid", most)
+
+
 def _check_share(value: Any, name: str) -> None:
     if not 0 < check_number(value, name) <= 1:
         _refuse(name, "a share above 0 and at most 1, such as 0.95", value)

@@ -8,7 +8,7 @@ from numpy.linalg import norm
 from numpy.typing import ArrayLike
 
 from .budgets import Budget, check_budgets
-from .checks import as_matrix, check_entries, check_paired, warn_if_uncentred
+from .checks import as_matrix, check_entries, check_same_rows, warn_if_uncentred
 from .krylov import krylov_starts
 from .linalg import Array, fix_signs, largest
 from .loop import MAX_ITER, TOL, Constraint, first_best
@@ -153,9 +153,7 @@ def sparse_pls(
     check_settings(locals())
     first, second = as_matrix(X, "X"), as_matrix(Y, "Y")
     (n, p), q = first.shape, second.shape[1]
-    if n != len(second):
-        raise ValueError(f"X has {n} rows but Y has {len(second)}.")
-    check_paired(X, Y, "Y")
+    check_same_rows(X, Y, n, len(second))
     check_entries(first, "X")
     check_entries(second, "Y")
     if p * q > MAX_CROSS_ENTRIES:
