@@ -67,7 +67,7 @@ def test_every_attribute_is_documented(name):
 def test_what_the_estimators_share_is_described_alike(kind):
     names = ("PowerPCA", "SparsePowerPCA", "FantopePCA", "MetaSparsePCA")
     dense, sparse, fantope, meta = (described(PUBLIC[name], kind) for name in names)
-    assert fantope.items() <= meta.items()
+    assert all(meta[name] == fantope[name] for name in fantope.keys() - {"scale"})
     joint = described(sparsepc.JointSparsePCA, kind)
     own = {"n_components", "tol", "max_iter", "random_state", "n_iter_", "converged_"}
     for name in dense.keys() - own:

@@ -289,6 +289,7 @@ BAD_SETTINGS = [
     ("variables", []),
     ("n_variables", 0),
     ("n_variables", 2.5),
+    ("min_penalty", -0.1),
     ("rule", "junk"),
     ("cv", -4),
     ("grid", 5),

@@ -1,4 +1,4 @@
-"""One-call plots of loadings, scores, a sparsity path and a tuning curve.
+"""One-call plots of loadings, scores, a sparsity path, tuning and a task report.
 
 These need Matplotlib, which the `plots` extra installs.
 """
@@ -339,4 +339,49 @@ def plot_tuning(model: LoadingsModel, *, ax: Axes | None = None) -> Axes:
     ax.set(xlabel=curve.parameter, ylabel=measure)
     plain_log_x(ax)
     ax.legend()
+    return ax
+
+
+def plot_task_report(
+    report: pd.DataFrame, *, most: int = 40, ax: Axes | None = None
+) -> Axes:
+    """Draw each task's score beside its range, furthest below it first.
+
+    Parameters
+    ----------
+    report : DataFrame
+        What `MetaSparsePCA.task_report` returned.
+    most : int, default 40
+        The most tasks to show.
+    ax : Axes, optional
+        The axes to draw on; by default a new figure's.
+
+    Returns
+    -------
+    ax : Axes
+        The axes drawn on. Each task is labelled with its number of units.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from sparsepc import MetaSparsePCA, plots
+    >>> X, cultivar = load_wine(as_frame=True, return_X_y=True)
+    >>> report = MetaSparsePCA(scale="task").task_report(X, cultivar)
+    >>> len(plots.plot_task_report(report).get_yticklabels())
+    3
+    """
+    check_settings(locals())
+    if "outlier" not in getattr(report, "columns", ()):
+        raise TypeError("This plot needs the table from MetaSparsePCA.task_report.")
+    shown = report.iloc[np.argsort((report.score - report.low).to_numpy())[:most]]
+    ax, y = _axes(ax), np.arange(len(shown))
+    ax.hlines(y, shown.low, shown.high, "#DDDDDD", lw=5, label="range if all are alike")
+    odd = shown.outlier
+    ax.plot(shown.score[~odd], y[~odd], "ko", markersize=4, label="score")
+    ax.plot(shown.score[odd], y[odd], "D", c=ACCENT, markersize=4, label="outlier")
+    ax.set_yticks(y, _plain(f"{task} ({n:,})" for task, n in shown.units.items()))
+    part = f"lowest {most} of {len(report)} tasks" if len(report) > most else ""
+    ax.set(xlabel="share captured by the other tasks' components", ylabel=part)
+    ax.set_ylim(len(shown) - 0.4, -0.6)
+    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False)
     return ax

@@ -23,7 +23,7 @@ class LoadingsModel(FittedLoadings):
 
     n_components: int = 1
     _: KW_ONLY
-    scale: bool = False
+    scale: Any = False
     missing: str = "error"
     tol: float = TOL
     max_iter: int = MAX_ITER

@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from ..parallel import step_counter
-from ..sample.noise import noise_maxima
+from ..sample.noise import automatic_penalty, noise_maxima
 from ..sample.pooling import AnySample
 from ..solvers.covariance import Covariance, strongest_links
 from ..solvers.fantope.answer import SETTLED, embed
@@ -74,14 +74,16 @@ class FantopeModel(TunedModel):
     assume_centered: bool = False
     variables: Sequence[Any] | None = None
     n_variables: int | None = None
+    min_penalty: float = 0.0
     rotate: bool = False
     tol: Any = "auto"
     max_iter: int = MAX_ITER
     _check_shared = staticmethod(check_fantope_settings)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """A pickle of format 1 lacks two settings, and a record of how it ended."""
-        super().__setstate__({"n_variables": None, "rotate": False} | state)
+        """A pickle of format 1 lacks three settings, and a record of how it ended."""
+        later = {"n_variables": None, "min_penalty": 0.0, "rotate": False}
+        super().__setstate__(later | state)
         if "components_" in state and "ending_" not in state:
             self.ending_, self.rank_ = "unrecorded", solution_rank(self._block)
             self.doubtful_: list[Any] = []
@@ -129,13 +131,18 @@ class FantopeModel(TunedModel):
     def _sparsity(self, sample: AnySample) -> float:
         self.tuning_curve_: TuningCurve | None = None
         self.noise_maxima_: Array | None = None
+        self.__dict__.pop("weight_", None)  # a borrowed model, refitted, has none
         if not isinstance(self.penalty, str):
             return float(self.penalty)
-        sample = sample.among(self._allowed())
-        if self.penalty == "auto":
-            rng = np.random.default_rng(self.random_state)
-            self.noise_maxima_ = noise_maxima(sample, rng)
-            return float(np.median(self.noise_maxima_))
+        choose = self._from_noise if self.penalty == "auto" else self._validated
+        return max(choose(sample.among(self._allowed())), float(self.min_penalty))
+
+    def _from_noise(self, sample: AnySample) -> float:
+        maxima = noise_maxima(sample, np.random.default_rng(self.random_state))
+        self.noise_maxima_ = maxima.max(axis=1)
+        return automatic_penalty(sample, maxima, self._names()[self._allowed()])
+
+    def _validated(self, sample: AnySample) -> float:
         held_out, links = validator(sample, self), strongest_links(sample.covariance)
         grid = PENALTY_FRACTIONS if self.grid is None else list(self.grid)
         fractions = np.unique(grid)[::-1]
@@ -269,6 +276,10 @@ class FantopePCA(FantopeModel):
         Keep this many variables. The penalty is lowered, a fifth at a time, until the
         solution has enough; the components are then the classical ones on those that
         carry most of its variance.
+    min_penalty : float, default 0
+        A floor under "auto" and "cv", in the units of `penalty`. They shrink as rows
+        are added, and then admit any slight flaw that all rows share; covariances
+        below the floor never count. Only `n_variables` can go lower.
     rotate : bool, default False
         Whether to turn the components within their span, by varimax, so that each
         leans on few variables. Their scores may then be correlated. Weights become
@@ -364,3 +375,5 @@ class FantopePCA(FantopeModel):
     >>> FantopePCA().fit_covariance(np.corrcoef(X.T), n_samples=200).support_
     array([0, 1, 2, 3])
     """
+
+    weight_: float  # set by `MetaSparsePCA.borrow` alone

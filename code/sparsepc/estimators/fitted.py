@@ -21,6 +21,8 @@ from ..solvers.linalg import Array, Indices
 from ..solvers.messages import StructureWarning, warn
 from ..solvers.operator import Matrix
 
+Centres = tuple[Indices, Array, Array]
+
 
 class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Describes loadings, and applies them to rows."""
@@ -161,25 +163,24 @@ class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         validate_data(self, X, reset=False, skip_check_array=True)
         return table
 
-    def _centres(self, X: Any, n: int, tasks: Any, own: bool) -> tuple[Indices, Array]:
-        """Return a code for each row, and the means to subtract for each code."""
-        return np.zeros(n, np.intp), self.mean_[None]
+    def _centres(self, X: Any, n: int, tasks: Any, own: bool) -> Centres:
+        """Return a code for each row, and each code's means and scales."""
+        return np.zeros(n, np.intp), self.mean_[None], self.scale_[None]
 
-    def _about(self, X: Any, tasks: Any, own: bool) -> tuple[Matrix, Indices, Array]:
+    def _about(self, X: Any, tasks: Any, own: bool) -> tuple[Matrix, *Centres]:
         """Return the rows of X with their `_centres`."""
         table = self._read(X)
-        codes, means = self._centres(X, table.shape[0], tasks, own)
+        codes, means, scales = self._centres(X, table.shape[0], tasks, own)
         if not means.any() and not getattr(self, "assume_centered", False):
             scores = table @ (self.components_ / self.scale_).T
             warn_if_uncentred(scores, scores, "This model knows no means: centre X.")
-        return table, codes, means
+        return table, codes, means, scales
 
     def _scores(self, X: Any, tasks: Any = None) -> Array:
-        rows = self._about(X, tasks, own=False)
-        return scores_about(*rows, self.scale_, self.components_)
+        return scores_about(*self._about(X, tasks, own=False), self.components_)
 
     def _share(self, X: Any, tasks: Any = None) -> float:
-        data = covariance_about(*self._about(X, tasks, own=True), self.scale_)
+        data = covariance_about(*self._about(X, tasks, own=True))
         return min(float(projected_shares(data, self.components_).sum()), 1.0)
 
     def _points(self, X: Any, tasks: Any = None) -> Array:
@@ -190,6 +191,6 @@ class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
                 f"X has {scores.shape[1]} columns of scores, but the model has "
                 f"{len(self.components_)} component(s)."
             )
-        codes, means = self._centres(X, len(scores), tasks, own=False)
+        codes, means, scales = self._centres(X, len(scores), tasks, own=False)
         rows = scores @ np.linalg.pinv(self.components_.T)
-        return rows * self.scale_ + means[codes]
+        return rows * scales[codes] + means[codes]

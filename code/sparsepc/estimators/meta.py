@@ -5,13 +5,24 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
+from ..agreement import agreement, dealt_units
+from ..borrowing import noise_level, pool_of
 from ..sample.pooling import AnySample
+from ..sample.reading import read_rows
 from ..sample.tables import check_spelling, read_labels
-from ..solvers.linalg import Array, Indices
+from ..solvers.fantope.screening import MAX_DENSE
+from ..solvers.linalg import Array
 from ..solvers.messages import listing, warn
-from ..solvers.settings import check_count
+from ..solvers.settings import (
+    check_choice,
+    check_count,
+    check_fantope_settings,
+    check_number,
+)
 from .fantope import FantopeModel, FantopePCA
+from .fitted import Centres
 
 
 class MetaSparsePCA(FantopeModel):
@@ -20,8 +31,12 @@ class MetaSparsePCA(FantopeModel):
     Each task is centred on its own mean. Its covariance has divisor n - 1 and a
     weight proportional to its size n. With S their average, the fit maximises
     `<S, H> - penalty |H|_1` as `FantopePCA` does, and `support_` estimates the union
-    of the tasks' supports. `scale=True` divides each column by one standard
-    deviation, pooled within tasks, so the tasks must share their units.
+    of the tasks' supports. `borrow` then fits a novel task with the help of S, and
+    `task_report` says whether the tasks agree.
+
+    A pair of columns that differs between tasks can inflate "auto". For standardised
+    columns it is therefore capped at twice the typical column's largest error; for
+    others, a warning names the pair if it hides anything.
 
     Parameters
     ----------
@@ -32,8 +47,10 @@ class MetaSparsePCA(FantopeModel):
         variables. "auto" is the median of the largest off-diagonal error in the
         covariance, estimated by comparing random halves of the data; it aims at the
         support. "cv" aims at held-out variance, and keeps more variables.
-    scale : bool, default False
-        Whether to divide each column by its standard deviation.
+    scale : bool or "task", default False
+        True divides each column by one standard deviation, pooled within tasks, so
+        the tasks must share their units. "task" divides by each task's own, and so
+        pools correlations; it suits tasks of ten rows or more.
     missing : {"error", "pairwise"}, default "error"
         Whether a gap (NaN) is refused, or each covariance is estimated from the rows
         in which both columns are observed. That is limited to 4,000 columns.
@@ -45,6 +62,10 @@ class MetaSparsePCA(FantopeModel):
         Keep this many variables. The penalty is lowered, a fifth at a time, until the
         solution has enough; the components are then the classical ones on those that
         carry most of its variance.
+    min_penalty : float, default 0
+        A floor under "auto" and "cv", in the units of `penalty`. They shrink as rows
+        are added, and then admit any slight flaw that all rows share; covariances
+        below the floor never count. Only `n_variables` can go lower.
     rotate : bool, default False
         Whether to turn the components within their span, by varimax, so that each
         leans on few variables. Their scores may then be correlated. Weights become
@@ -125,6 +146,8 @@ class MetaSparsePCA(FantopeModel):
         The task labels, in order of appearance.
     task_means_ : ndarray of shape (m, p)
         Their means.
+    task_scales_ : ndarray of shape (m, p)
+        What divides their columns: `scale_`, unless `scale="task"`.
     resampled_ : str
         The units of "auto" or "cv": "groups" if given, else "tasks" if there are at
         least 8, else "rows" ("gaussian" when there are only covariances).
@@ -193,27 +216,44 @@ class MetaSparsePCA(FantopeModel):
         """
         return self._fit_covariances(covariances, sizes)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle of format 1 has one scale for all tasks, and no pool to lend."""
+        super().__setstate__(state)
+        if "components_" in state and "task_scales_" not in state:
+            self.task_scales_ = np.broadcast_to(self.scale_, self.task_means_.shape)
+
+    @staticmethod
+    def _check_shared(settings: dict[str, Any]) -> None:
+        if isinstance(scale := settings["scale"], str):
+            check_choice(scale, "scale, if not True or False,", ("task",))
+            settings = settings | {"scale": True}
+        check_fantope_settings(settings)
+
     def _solve(self, sample: AnySample, sparsity: float) -> Array:
         self.tasks_, self.task_means_ = pd.Index(sample.task_labels), sample.task_means
+        self.task_scales_ = sample.task_spreads[: len(self.tasks_)]
         self.resampled_ = sample.resampled
+        self._pool = pool_of(sample) if self.n_features_in_ <= MAX_DENSE else None
         return super()._solve(sample, sparsity)
 
-    def _centres(self, X: Any, n: int, tasks: Any, own: bool) -> tuple[Indices, Array]:
+    def _centres(self, X: Any, n: int, tasks: Any, own: bool) -> Centres:
         if tasks is None:
             return super()._centres(X, n, tasks, own)
         codes, labels = read_labels(tasks, "tasks", X, n)
         check_spelling(self.tasks_.append(labels).unique(), "tasks")
         places = self.tasks_.get_indexer(labels)  # -1 for an unknown label
         means = np.vstack([self.task_means_, self.mean_])[places]
-        unknown = (places < 0) & (not self.assume_centered)
-        centred_here = unknown & own & (np.bincount(codes) > 1)
-        means[centred_here] = np.nan
-        if len(strangers := labels[unknown & ~centred_here]):
+        scales = np.vstack([self.task_scales_, self.scale_])[places]
+        unknown = (places < 0) & (not self.assume_centered or self.scale == "task")
+        measured_here = unknown & own & (np.bincount(codes) > 1)
+        means[measured_here & (not self.assume_centered)] = np.nan
+        scales[measured_here & (self.scale == "task")] = np.nan
+        if len(strangers := labels[unknown & ~measured_here]):
             warn(
                 f"The fit has not seen task(s) {listing(strangers)}, so it uses the "
-                "overall mean. Shift their rows to `mean_`, or use adapt."
+                "overall mean and scale. Shift their rows to `mean_`, or use borrow."
             )
-        return codes, means
+        return codes, means, scales
 
     def transform(self, X: Any, tasks: Any = None) -> Array:
         """Return each row's scores about its own task's mean.
@@ -223,8 +263,8 @@ class MetaSparsePCA(FantopeModel):
         X : array, DataFrame or SciPy sparse matrix of shape (n, p)
             Rows with the columns of the fit. Gaps are filled by least squares.
         tasks : array or Series of length n, optional
-            Each row's task. Without labels the overall mean is used, as it is, with
-            a warning, for a task that the fit has not seen.
+            Each row's task. Without labels `mean_` and `scale_` are used, as they
+            are, with a warning, for a task that the fit has not seen.
 
         Returns
         -------
@@ -284,7 +324,7 @@ class MetaSparsePCA(FantopeModel):
             Ignored.
         tasks : array or Series of length n, optional
             Each row's task. A task that the fit has not seen is centred on the mean
-            of its rows here, if it has two or more.
+            of its rows here, if it has two or more; `scale="task"` scales it so too.
 
         Returns
         -------
@@ -305,6 +345,10 @@ class MetaSparsePCA(FantopeModel):
         groups: Any = None,
     ) -> FantopePCA:
         """Fit a novel task within the support union, in the original columns.
+
+        This is the step of Banerjee and Honorio, which passes on only the list of
+        variables. Prefer it to learn which of them the new task uses, when it has
+        rows enough to tell. To estimate the task's components, prefer `borrow`.
 
         Parameters
         ----------
@@ -331,5 +375,109 @@ class MetaSparsePCA(FantopeModel):
                 f"{k} components. Ask for fewer, or refit with a smaller penalty."
             )
         within = {"variables": self.support_.tolist(), "n_variables": None}
-        novel = FantopePCA(**self.get_params() | within)
-        return novel.set_params(n_components=k, penalty=penalty).fit(X, groups=groups)
+        novel = self._novel(n_components=k, penalty=penalty, **within)
+        return novel.fit(X, groups=groups)
+
+    def _novel(self, **changes: Any) -> FantopePCA:
+        return FantopePCA(**self.get_params() | {"scale": bool(self.scale)} | changes)
+
+    def borrow(
+        self,
+        X: Any,
+        n_components: int | None = None,
+        penalty: float | None = None,
+        *,
+        groups: Any = None,
+    ) -> FantopePCA:
+        """Fit a novel task to a blend of its own covariance and the pooled one.
+
+        The blend is `w S_novel + (1 - w) S_pooled`. The weight w is the share of the
+        squared distance between the two that is not the novel task's own noise, and
+        at least its share of all the rows. Any variable may be selected, so this
+        suits a task that may differ from the rest. While w is small, the support
+        is mostly the pool's, whether or not the novel task uses it; see `adapt`.
+
+        The model keeps the p x p pooled covariance for this, up to 4,000 columns.
+
+        Parameters
+        ----------
+        X : array, DataFrame or SciPy sparse matrix of shape (n, p)
+            The novel task's rows, at least two, with the columns of the fit. If the
+            model scales, they are standardised by their own spreads.
+        n_components : int, optional
+            The dimension of its subspace; by default this model's.
+        penalty : float, optional
+            By default this model's number. If that was "auto" or "cv", it is combined
+            with the novel task's noise, each according to its weight.
+        groups : array or Series of length n, optional
+            Labels for blocks of dependent rows, such as subjects. A single group
+            cannot show its own noise, so it gets the weight that one group deserves
+            among the known tasks, if they were fitted with groups.
+
+        Returns
+        -------
+        novel : FantopePCA
+            A fit with the task's own mean and scale, this model's other settings, and
+            w as `weight_`. Its shares of variance are those of the blend.
+        """
+        self._read(X)
+        if (pool := getattr(self, "_pool", None)) is None:
+            raise ValueError(
+                f"This model has no pooled covariance: it has over {MAX_DENSE:,} "
+                "columns, or was saved by an earlier release. Refit it on at most "
+                "that many, or use adapt."
+            )
+        if penalty is not None:
+            check_number(penalty, "penalty")
+        if groups is None and self.resampled_ == "groups":
+            warn("The fit had groups, but without groups= these rows count one by one.")
+        k = self.n_components if n_components is None else n_components
+        chosen = self.penalty if penalty is None else penalty
+        novel = self._novel(n_components=k, penalty=chosen)
+        with novel._fitting() as options:
+            sample = read_rows(X, self.missing, None, groups, **options)
+        own = sample.among(allowed := self._allowed())
+        weight, noise = pool.among(allowed).weigh(own)
+        if isinstance(chosen, str):
+            level = noise_level(own, noise, np.random.default_rng(self.random_state))
+            blended = np.hypot(weight * level, (1 - weight) * self.penalty_)
+            novel.penalty = max(float(blended), self.min_penalty)
+        sample.spread = np.where(sample.X.variances > 0, sample.spread, self.scale_)
+        sample.covariance = pool.blended(sample, weight)
+        novel._fit(X, sample).weight_ = weight
+        return novel
+
+    def task_report(self, X: Any, tasks: Any, *, groups: Any = None) -> pd.DataFrame:
+        """Say whether the tasks agree, by scoring each on the others' components.
+
+        A copy of this model, which need not be fitted, chooses the variables; at most
+        its 100 heaviest are used. A task's score is the share of its variance in them
+        that the other tasks' first k principal components capture. The range comes
+        from dealing the rows out to the tasks at random. If the tasks are alike, about
+        one data set in twenty has any task below its range. With many rows, a
+        difference too small to matter can put it there, so read the scores too.
+
+        Parameters
+        ----------
+        X : array, DataFrame or SciPy sparse matrix of shape (n, p)
+            The rows of two or more tasks.
+        tasks : array or Series of length n
+            Each row's task.
+        groups : array or Series of length n, optional
+            Labels for blocks of dependent rows, which are then dealt out whole.
+
+        Returns
+        -------
+        report : DataFrame
+            Indexed by task. It has the numbers of `rows` and of independent `units`,
+            the `score`, the `expected` score with its range from `low` to `high`, and
+            `outlier`, which says whether the score is below `low`. A score above
+            `high` means that the shared pattern is stronger in that task.
+        """
+        model = clone(self)
+        with model._fitting() as options:
+            sample = read_rows(X, self.missing, tasks, groups, **options)
+        units = dealt_units(sample)
+        leverages = (model._fit(X, sample).components_ ** 2).sum(axis=0)
+        rng = np.random.default_rng(self.random_state)
+        return agreement(sample, units, leverages, self.n_components, rng)

@@ -8,6 +8,7 @@ from ..solvers.linalg import Array, Indices, dense
 from ..solvers.operator import Matrix, Operator
 
 Mask = NDArray[np.bool_]
+BLUR = 1e-13  # times its mean: a constant column's spread, which is all round-off
 
 
 def observed_entries(table: Matrix) -> Mask | None:
@@ -36,10 +37,28 @@ def deviations(table: Matrix, tasks: Indices, means: Array) -> Operator:
     return Operator(stored, (members.T, means - outright))
 
 
+def standardised(
+    table: Matrix, tasks: Indices, means: Array, spreads: Array
+) -> Operator:
+    """Return the deviations divided by their own task's spreads."""
+    X = deviations(table, tasks, means)
+    if not issparse(table):
+        X.stored /= spreads[tasks] if len(spreads) > 1 else spreads
+        return X
+    entries = X.stored.tocoo()
+    entries.data /= spreads[tasks[entries.row], entries.col]
+    return Operator(entries.tocsc(), (X.left, X.right / spreads))
+
+
+def task_counts(table: Matrix, tasks: Indices) -> Array:
+    """Return each task's observed rows: one column, or one for each if gaps occur."""
+    members, observed = _membership(tasks, tasks.max() + 1), observed_entries(table)
+    return members.sum(axis=1)[:, None] if observed is None else members @ observed
+
+
 def task_means(table: Matrix, tasks: Indices) -> tuple[Array, Array]:
     """Return each task's means, and the overall ones, which fill any that it lacks."""
-    members, observed = _membership(tasks, tasks.max() + 1), observed_entries(table)
-    counts = members.sum(axis=1)[:, None] if observed is None else members @ observed
+    members, counts = _membership(tasks, tasks.max() + 1), task_counts(table, tasks)
     means = np.zeros((len(counts), table.shape[1]))
     for _ in range(2):  # the second pass removes the first one's round-off
         means += members @ deviations(table, tasks, means) / np.maximum(counts, 1)
@@ -47,7 +66,9 @@ def task_means(table: Matrix, tasks: Indices) -> tuple[Array, Array]:
     return np.where(counts > 0, means, overall), overall
 
 
-def task_squares(X: Operator, tasks: Indices) -> Array:
-    """Return each task's column sums of squares, for rows centred within tasks."""
-    members = _membership(tasks, tasks.max() + 1)
-    return dense(members @ X.stored**2) - members @ X.left**2 @ X.right**2
+def task_variances(table: Matrix, tasks: Indices, means: Array, centred: bool) -> Array:
+    """Return each task's variances about its own means, or about zero."""
+    X, members = deviations(table, tasks, means), _membership(tasks, len(means))
+    squares = dense(members @ X.stored**2) - members @ X.left**2 @ X.right**2
+    variances = squares / np.maximum(task_counts(table, tasks) - centred, 1)
+    return np.where(variances > (BLUR * means) ** 2, variances, 0)

@@ -4,24 +4,59 @@ Split the independent units at random into halves A and B, holding shares a and 
 of the rows. Then sqrt(ab) (S_A - S_B) has mean zero and the variance of S itself.
 """
 
+from typing import Any
+
 import numpy as np
 
+from ..solvers.covariance import strongest_links
 from ..solvers.linalg import Array, dense, strips
-from ..solvers.messages import StructureWarning, warn
+from ..solvers.messages import StructureWarning, listing, warn
+from ..solvers.operator import raise_links
 from .pooling import FEWEST_UNITS, AnySample, CovarianceSample, RowSample
 
 MOST_DRAWS, FEWEST_DRAWS = 101, 5
 MULTIPLY_BUDGET = 1e11
+# The largest error of all is about 1.4 times the median variable's largest.
+UNRULY = 2
+CLEAR = 3  # times a column's own largest error, which chance seldom reaches
 
 
 def noise_maxima(sample: AnySample, rng: np.random.Generator) -> Array:
-    """Resample the sample's units or, if it has too few, simulate Gaussian rows."""
+    """Return each variable's largest error, one row a draw.
+
+    The draws resample the sample's units or, if it has too few, simulate Gaussian rows.
+    """
     if isinstance(sample, RowSample):
         return _from_rows(sample, rng)
     if sample.resampled == "tasks":
         return _from_covariances(sample, rng)
     degrees = int((sample.sizes - sample.centre).sum())
     return _if_gaussian(sample.covariance.S, degrees, rng)
+
+
+def automatic_penalty(sample: AnySample, maxima: Array, names: Any) -> float:
+    """Return the median of the largest error, unless a few columns inflate it.
+
+    Standardised columns should err alike, so the typical one's error sets a cap.
+    Columns of unequal variance need not, and a cap would let the widest in by chance.
+    """
+    penalty, cap = np.median(maxima.max(axis=1)), UNRULY * np.median(maxima)
+    if len(sample.sizes) == 1 or not 0 < cap < penalty:
+        return float(penalty)
+    if sample.scale:
+        return float(cap)
+    links, own = strongest_links(sample.covariance), np.median(maxima, axis=0)
+    if lost := np.count_nonzero((CLEAR * own < links) & (links < penalty)):
+        pairs = np.sort(np.argsort(maxima)[:, -2:])  # they share the largest error
+        distinct, counts = np.unique(pairs, axis=0, return_counts=True)
+        warn(
+            "The automatic penalty is set by its noisiest pair of columns, most often "
+            f"{listing(names[distinct[counts.argmax()]])}. At {penalty:.3g} it hides "
+            f"{lost} columns whose covariances are well above their own noise. Pass "
+            "scale=True or scale='task', or drop that pair.",
+            StructureWarning,
+        )
+    return float(penalty)
 
 
 def half_signs(shares: Array, n_draws: int, rng: np.random.Generator) -> Array:
@@ -53,8 +88,8 @@ def _from_rows(sample: RowSample, rng: np.random.Generator) -> Array:
     shares, size = np.bincount(units) / n, sample.X.variances.max() ** 0.5
     X = sample.X.weighted(np.full(n, 1 / size), np.float32)
 
-    def largest_error(signs: Array) -> float:
-        flipped, largest = X.weighted(signs, np.float32), 0.0
+    def largest_errors(signs: Array) -> Array:
+        flipped, largest = X.weighted(signs, np.float32), np.zeros(p)
         for run in strips(p, p):
             rest = slice(run.start, None)
             error = flipped.among(run).cross(X.among(rest))
@@ -62,26 +97,24 @@ def _from_rows(sample: RowSample, rng: np.random.Generator) -> Array:
                 surplus = (signs[:, None] * observed[:, run]).T @ observed[:, rest] / n
                 expected = sample.covariance.covariance()[run, rest] * surplus
                 error = (error - expected / size**2) / sample.coverage[run, rest]
-            np.fill_diagonal(error, 0)
-            largest = max(largest, error.max(), -error.min())
-        return float(largest) * size**2 * inflation
+            raise_links(largest, error, run)
+        return largest * size**2 * inflation
 
     draws = (half_signs(shares, 1, rng)[0] for _ in range(draws_afforded(n, p)))
-    return np.array([largest_error(draw.astype(np.float32)[units]) for draw in draws])
+    return np.array([largest_errors(draw.astype(np.float32)[units]) for draw in draws])
 
 
 def _from_covariances(sample: CovarianceSample, rng: np.random.Generator) -> Array:
     """Resample whole tasks, reading their covariances a few rows at a time."""
     shares, p = sample.sizes / sample.sizes.sum(), len(sample.spread)
-    weights, maxima = half_signs(shares, MOST_DRAWS, rng) * shares, np.zeros(MOST_DRAWS)
+    weights = half_signs(shares, MOST_DRAWS, rng) * shares
+    maxima = np.zeros((MOST_DRAWS, p))
     for run in strips(p, 2 * p * max(len(shares), MOST_DRAWS)):
         rest = slice(run.start, None)
         stack = np.array([dense(S)[run, rest] for S in sample.matrices], dtype=float)
-        stack /= np.outer(sample.spread[run], sample.spread[rest])
-        own = np.arange(stack.shape[1])
-        stack[:, own, own] = 0
-        errors = weights @ stack.reshape(len(stack), -1)
-        maxima = np.maximum(maxima, np.abs(errors).max(axis=1))
+        stack /= sample.task_spreads[:, run, None] * sample.task_spreads[:, None, rest]
+        for largest, error in zip(maxima, np.tensordot(weights, stack, 1), strict=True):
+            raise_links(largest, error, run)
     return maxima
 
 
@@ -89,10 +122,8 @@ def _if_gaussian(S: Array, degrees: int, rng: np.random.Generator) -> Array:
     """With no units to resample, use the large-sample error of Gaussian rows."""
     values, vectors = np.linalg.eigh(S)
     root = vectors * np.sqrt(np.maximum(values, 0))
-    maxima = np.zeros(draws_afforded(2 * len(S), len(S)))
-    for draw in range(len(maxima)):
+    maxima = np.zeros((draws_afforded(2 * len(S), len(S)), len(S)))
+    for largest in maxima:
         half = root @ rng.standard_normal(S.shape) @ root.T
-        error = (half + half.T) / np.sqrt(2 * degrees)
-        np.fill_diagonal(error, 0)
-        maxima[draw] = np.abs(error).max()
+        raise_links(largest, (half + half.T) / np.sqrt(2 * degrees), slice(0, None))
     return maxima

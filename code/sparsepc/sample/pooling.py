@@ -9,7 +9,15 @@ import numpy as np
 from ..solvers.covariance import Covariance, MatrixCovariance
 from ..solvers.linalg import Array, Indices, submatrix
 from ..solvers.operator import Matrix
-from .centring import Mask, deviations, observed_entries, task_means
+from .centring import (
+    BLUR,
+    Mask,
+    deviations,
+    observed_entries,
+    standardised,
+    task_means,
+    task_variances,
+)
 
 FEWEST_UNITS = 8
 # A pair is thin if seen in under ten rows and a quarter of all, or in under a tenth
@@ -24,20 +32,26 @@ class Sample:
     `covariance` averages the tasks' covariances in proportion to their sizes. Each
     has divisor n - 1, or n if the means are known to be zero. `mean`, `task_means`
     and `spread` are what was subtracted from the columns, and what divided them.
+    `task_spreads` repeats `spread` for each task, unless `scale` is "task".
     `resampled` names the pieces that count as independent.
     """
 
     labels: Any = None
     task_labels: Any = ()
+    sizes: Any = None
     centre: bool = True
-    scale: bool = False
+    scale: bool | str = False
 
     def _standardise(self, variances: Array, blur: Array | float) -> Array:
         """Choose the spreads, and return each column's multiplier."""
-        # A constant column's computed variance is round-off, and must not count.
         varies = variances > blur
         self.spread = np.sqrt(np.where(varies & bool(self.scale), variances, 1))
+        self.task_spreads = np.broadcast_to(self.spread, (len(self.sizes), len(varies)))
         return varies / self.spread
+
+    def _standardise_tasks(self, variances: Array) -> None:
+        """Give each task its own spreads, wherever it varies."""
+        self.task_spreads = np.where(variances > 0, np.sqrt(variances), self.spread)
 
 
 @dataclass(eq=False)
@@ -68,8 +82,14 @@ class RowSample(Sample):
         if self.observed is not None:
             self.coverage, self.thin = _coverage(self.observed, self.tasks, self.centre)
             variances = variances / self.coverage.diagonal()
-        blur = (1e-13 * np.abs(self.task_means).max(axis=0)) ** 2
-        self.X = X.T.weighted(self._standardise(variances, blur)).T
+        blur = (BLUR * np.abs(self.task_means).max(axis=0)) ** 2
+        factors = self._standardise(variances, blur)
+        if self.scale == "task":
+            rows = self.table, self.tasks, self.task_means
+            self._standardise_tasks(task_variances(*rows, self.centre))
+            X = standardised(*rows, self.task_spreads).weighted(weights)
+            factors = np.sign(factors)
+        self.X = X.T.weighted(factors).T
         self.covariance: Covariance = self.X
         if self.observed is not None:
             self.covariance = MatrixCovariance(self.X.covariance() / self.coverage)
@@ -94,11 +114,12 @@ class RowSample(Sample):
 
     def held_out(self, table: Matrix, tasks: Indices) -> Covariance:
         """Return other rows' covariance about this sample's means, in its units."""
-        unknown = np.nan if self.centre else 0.0
-        means = np.full((tasks.max() + 1, len(self.mean)), unknown)
+        shape = tasks.max() + 1, len(self.mean)
+        means = np.full(shape, np.nan if self.centre else 0.0)
+        spreads = np.full(shape, np.nan if self.scale == "task" else self.spread)
         seen = np.flatnonzero(self.sizes[: len(means)])
-        means[seen] = self.task_means[seen]
-        return covariance_about(table, tasks, means, self.spread)
+        means[seen], spreads[seen] = self.task_means[seen], self.task_spreads[seen]
+        return covariance_about(table, tasks, means, spreads)
 
 
 @dataclass(eq=False)
@@ -106,14 +127,18 @@ class CovarianceSample(Sample):
     """Each task's covariance and number of rows. The means are taken to be zero."""
 
     matrices: Sequence[Any]
-    sizes: Indices
 
     def __post_init__(self) -> None:
         shares = self.sizes / self.sizes.sum()
-        pairs = zip(shares, self.matrices, strict=True)
-        S: Any = sum(share * np.asarray(matrix, dtype=float) for share, matrix in pairs)
-        factors = self._standardise(S.diagonal(), 1e-28 * S.diagonal().max())
-        self.covariance = MatrixCovariance((S + S.T) / 2 * np.outer(factors, factors))
+        own = np.array([np.diagonal(matrix) for matrix in self.matrices], dtype=float)
+        own[own <= 1e-28 * own.max(axis=1, keepdims=True)] = 0  # round-off
+        self._standardise(shares @ own, 0)
+        if self.scale == "task":
+            self._standardise_tasks(own)
+        factors = np.sqrt(shares)[:, None] * (own > 0) / self.task_spreads
+        pairs = zip(factors, self.matrices, strict=True)
+        S: Any = sum(np.asarray(S, dtype=float) * np.outer(f, f) for f, S in pairs)
+        self.covariance = MatrixCovariance((S + S.T) / 2)
         self.task_means, self.mean = np.empty((0, len(S))), np.zeros(len(S))
         self.resampled = "tasks" if len(shares) >= FEWEST_UNITS else "gaussian"
 
@@ -128,12 +153,15 @@ AnySample = RowSample | CovarianceSample
 
 
 def covariance_about(
-    table: Matrix, tasks: Indices, means: Array, spread: Array
+    table: Matrix, tasks: Indices, means: Array, spreads: Array
 ) -> Covariance:
-    """Return a multiple of the covariance about these means; NaN means a task's own."""
+    """Return a multiple of the covariance in these terms; NaN means a task's own."""
     if np.isnan(means).any():
         means = np.where(np.isnan(means), task_means(table, tasks)[0], means)
-    X = deviations(table, tasks, means).T.weighted(1 / spread).T
+    if np.isnan(spreads).any():
+        own = np.sqrt(task_variances(table, tasks, means, centred=True))
+        spreads = np.where(np.isnan(spreads), np.where(own > 0, own, np.inf), spreads)
+    X = standardised(table, tasks, means, spreads)
     if (observed := observed_entries(table)) is None:
         return X
     return MatrixCovariance(X.covariance() / _coverage(observed, 0 * tasks, False)[0])

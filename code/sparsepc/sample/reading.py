@@ -12,11 +12,14 @@ from ..solvers.linalg import Array, Indices, dense
 from ..solvers.messages import StructureWarning, listing, shown, warn
 from ..solvers.operator import Matrix
 from ..solvers.settings import check_count
-from .centring import task_squares
+from .centring import task_counts, task_variances
 from .pooling import AnySample, CovarianceSample, RowSample
 from .tables import check_same_columns, read_labels, read_table
 
-OTHER_UNITS = 9  # a column's variance in one task, over that in the median task
+# The factor by which a column's variance in one task may differ from that in the
+# median task, and an allowance for chance, which shrinks variances more than it grows
+# them. If most of a task's columns differ in one direction, the factor is smaller.
+OTHER_UNITS, WHOLE_TASK = (("more", 1, 9, 4), ("less", -1, 25, 30)), 3
 
 
 def read_rows(
@@ -39,7 +42,8 @@ def read_rows(
     options |= {"labels": labels, "task_labels": names}
     sample = RowSample(table, codes, blocks, **options)
     if len(names) > 1:
-        _warn_of_units(task_squares(sample.X, codes) / sample.sizes[:, None], sample)
+        variances = task_variances(table, codes, sample.task_means, sample.centre)
+        _warn_of_units(variances, task_counts(table, codes), sample)
     return sample
 
 
@@ -63,8 +67,8 @@ def read_covariances(
                 f"Covariance {task} has {len(variances[task])} columns, but the first "
                 f"has {len(variances[0])}."
             )
-    sample = CovarianceSample(matrices, counts, labels=labels, **options)
-    _warn_of_units(np.array(variances), sample)
+    sample = CovarianceSample(matrices, sizes=counts, labels=labels, **options)
+    _warn_of_units(np.array(variances), counts[:, None], sample)
     return sample
 
 
@@ -121,18 +125,27 @@ def _warn_of_totals(table: Matrix, name: str) -> None:
         warn(f"The last row of {name} is the sum of the others. {advice}")
 
 
-def _warn_of_units(variances: Array, sample: AnySample) -> None:
-    """One scale serves all tasks, so a task in larger units drowns the others."""
-    typical, own = np.quantile(variances, 0.5, axis=0, method="lower"), sample.sizes - 1
-    # Few rows, in the task or outside it, can differ widely by chance.
-    limits = OTHER_UNITS * np.exp(4 / own + 24 / np.maximum(own.sum() - own, 1))
-    judged = (typical > 0) & (sample.covariance.variances > 0)
-    if len(odd := np.argwhere((variances > np.outer(limits, typical)) & judged)):
-        task, column = odd[0]
-        task = sample.task_labels[task] if len(sample.task_labels) else task
-        column = column if sample.labels is None else sample.labels[column]
-        warn(
-            f"Column {shown(column)} varies far more in task {shown(task)} than in "
-            f"most ({len(odd)} such in all). Look for outliers, or for other units.",
-            StructureWarning,
-        )
+def _warn_of_units(variances: Array, counts: Array, sample: AnySample) -> None:
+    """One scale serves all tasks, so larger units drown the others, or are drowned."""
+    if sample.scale == "task":
+        return
+    typical = np.quantile(variances, 0.5, axis=0, method="lower")
+    excess = np.ma.log(np.ma.divide(variances, typical))  # masked where either is zero
+    own = np.maximum(counts - 1, 1)
+    rest = 24 / np.maximum(own.sum(axis=0) - own, 1)
+    for word, sign, limit, chance in OTHER_UNITS:
+        # Few rows, in the task or outside it, can differ widely by chance.
+        beyond = sign * excess - chance / own - rest
+        throughout = np.ma.median(beyond, axis=1, keepdims=True) > np.log(WHOLE_TASK)
+        odd = beyond > np.log(np.where(throughout, WHOLE_TASK, limit))
+        if len(places := np.argwhere(odd.filled(False))):
+            task, column = places[0]
+            task = sample.task_labels[task] if len(sample.task_labels) else task
+            column = column if sample.labels is None else sample.labels[column]
+            warn(
+                f"Column {shown(column)} varies far {word} in task {shown(task)} than "
+                f"in most ({len(places)} such in all). Look for outliers, or for other "
+                "units, which scale='task' allows.",
+                StructureWarning,
+            )
+            return

@@ -5,18 +5,18 @@ import numpy as np
 from ..solvers.linalg import Array, Indices, nested_basis
 from ..solvers.messages import StructureWarning, warn
 from ..solvers.operator import Matrix
-from .centring import deviations, observed_entries
+from .centring import observed_entries, standardised
 
 LEAST_SEEN = 0.05  # of a direction's squared weight; less would multiply noise by 20
 
 
 def scores_about(
-    table: Matrix, tasks: Indices, means: Array, spread: Array, components: Array
+    table: Matrix, tasks: Indices, means: Array, spreads: Array, components: Array
 ) -> Array:
     """Return the scores, once any gaps are filled from the span of the loadings."""
-    X = deviations(table, tasks, means)
+    X = standardised(table, tasks, means, spreads)
     if (observed := observed_entries(table)) is None:
-        return X @ (components / spread).T
+        return X @ components.T
     # Each row's least-squares problem has its own k x k normal equations.
     basis = nested_basis(components)
     seen, axes = np.linalg.eigh(np.tensordot(observed, basis[:, None] * basis, (1, 2)))
@@ -26,6 +26,6 @@ def scores_about(
             "is near zero for want of data.",
             StructureWarning,
         )
-    along = np.einsum("iab,ia->ib", axes, X @ (basis / spread).T)
+    along = np.einsum("iab,ia->ib", axes, X @ basis.T)
     along /= np.where(seen < LEAST_SEEN, 1, seen)
     return np.asarray(np.einsum("iab,ib->ia", axes, along) @ basis @ components.T)

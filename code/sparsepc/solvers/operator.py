@@ -145,12 +145,19 @@ class Operator:
         """
         links = np.zeros(self.shape[1])
         for run in strips(len(links), len(links)):
-            rest = slice(run.start, None)
-            strip = self.among(run).cross(self.among(rest))
-            np.fill_diagonal(np.abs(strip, out=strip), 0)
-            links[run] = np.maximum(links[run], strip.max(axis=1))
-            links[rest] = np.maximum(links[rest], strip.max(axis=0))
+            strip = self.among(run).cross(self.among(slice(run.start, None)))
+            raise_links(links, strip, run)
             yield links
+
+
+def raise_links(links: Array, strip: Array, run: slice) -> None:
+    """Update each variable's largest magnitude off the diagonal of a symmetric matrix.
+
+    The strip, which is overwritten, holds the rows `run` from the diagonal onwards.
+    """
+    np.fill_diagonal(np.abs(strip, out=strip), 0)
+    links[run] = np.maximum(links[run], strip.max(axis=1))
+    links[run.start :] = np.maximum(links[run.start :], strip.max(axis=0))
 
 
 def as_operator(X: Any) -> Operator:

@@ -74,7 +74,7 @@ CHECKS: dict[str, Callable[[Any, str], Any]] = {
     **dict.fromkeys((*_SWITCHES, "nonnegative", "rotate"), _check_switch),
     "most": check_count,
     "labelled": partial(check_count, least=0),
-    **dict.fromkeys(("tol", "max_work"), check_number),
+    **dict.fromkeys(("tol", "max_work", "min_penalty"), check_number),
     "keep": _check_share,
     "objective": partial(check_choice, options=("volume", "projected")),
     "cv": partial(check_count, least=2),

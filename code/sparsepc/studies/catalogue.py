@@ -12,7 +12,7 @@ from .audit import CERTIFICATES, HARD_CERTIFICATES
 from .figures import climate, iteration, joint, optimum, pooling, real, simulations
 from .figures import replication as replicas
 from .freshness import StaleResultWarning, is_current
-from .meta import emergence, harder, penalties, replication
+from .meta import blends, emergence, harder, penalties, replication, reports
 from .real import accuracy, diagnostics, transfer, tumours
 from .runner import Study
 from .single import (
@@ -72,6 +72,7 @@ _ENTRIES: list[tuple[Study, dict[str, Drawing]]] = [
     (shortcuts.WARM, {}),
     (emergence.EMERGENCE, {"emergence": pooling.emergence}),
     (penalties.PENALTY, {"penalty": pooling.penalty}),
+    (penalties.UNRULY_PAIR, {}),
     (harder.MISSING, {"missing": pooling.missing}),
     (
         replication.PAPER,
@@ -85,6 +86,8 @@ _ENTRIES: list[tuple[Study, dict[str, Drawing]]] = [
     (harder.BASELINES, {"baselines": pooling.baselines}),
     (harder.LEAK, {"leak": pooling.leak}),
     (harder.RESTRICT, {"restrict": pooling.restrict}),
+    (blends.BORROWING, {"blend": pooling.blend, "borrowing": pooling.borrowing}),
+    (reports.ALARMS, {}),
     (accuracy.POOLING, {"real-pooling": real.pooling}),
     (accuracy.SENSITIVITY, {}),
     (transfer.NOVEL, {"real-novel": real.novel}),

@@ -1,4 +1,4 @@
-"""Figures for the harder design, the automatic penalty and missing values."""
+"""Figures for the harder design, the automatic penalty, gaps and borrowing."""
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -19,6 +19,7 @@ from .style import (
     PCA,
     RED,
     SKY,
+    STRATEGIES,
     VARIANCES,
     Look,
     curve,
@@ -27,6 +28,8 @@ from .style import (
     panels,
     shades,
 )
+
+MOVED = {0: "identical tasks", 1: "one moved", 4: "four moved", 8: "unrelated tasks"}
 
 
 def _leverages(top: Axes, bottom: Axes, rows: pd.DataFrame) -> None:
@@ -144,6 +147,44 @@ def restrict(table: pd.DataFrame) -> Figure:
             )
         ax.set(title=f"{zeros} extra zeros", xlabel="rows in the novel task")
     axes[0].set_ylabel("exact recovery")
+    legend_above(figure, axes[0])
+    return figure
+
+
+def blend(table: pd.DataFrame) -> Figure:
+    """Set the measured weight and its error beside the best ones."""
+    ratios = "error", "least_error"
+    ends = table.groupby(["moved", "n"]).better_end.transform("mean")
+    table = table.assign(**{name: table[name] / ends for name in ratios})
+    figure, (weights, errors) = panels(2, height=2.4)
+    for moved, color, marker in zip((0, 1, 8), shades(3), MARKERS, strict=False):
+        rows = where(table, moved=moved)
+        look: Look = {"color": color, "marker": marker, "label": MOVED[moved]}
+        for ax, got, best in (
+            (weights, "weight", "best_weight"),
+            (errors, "error", "least_error"),
+        ):
+            curve(ax, rows, "n", got, **look)
+            ax.plot(rows.groupby("n")[best].mean(), "--", color=color, linewidth=0.8)
+    errors.axhline(1, color=GREY, linewidth=0.6)
+    weights.set(ylabel="weight $w$", ylim=(0, 1))
+    errors.set(ylabel="error, over that of the better end", ylim=(0, None))
+    for ax in (weights, errors):
+        plain_log_x(ax)
+        ax.set_xlabel("rows in the novel task")
+    legend_above(figure, weights)
+    return figure
+
+
+def borrowing(table: pd.DataFrame) -> Figure:
+    figure, axes = panels(4, height=2.4, sharey=True)
+    for ax, (moved, title) in zip(axes, MOVED.items(), strict=True):
+        for method, look in STRATEGIES.items():
+            curve(ax, where(table, moved=moved), "n", method, label=method, **look)
+        plain_log_x(ax)
+        ax.set(title=title.capitalize(), xticks=[10, 40, 160])
+    axes[0].set_ylabel("variance captured,\nover the most possible")
+    figure.supxlabel("rows in the novel task", size="medium")
     legend_above(figure, axes[0])
     return figure
 

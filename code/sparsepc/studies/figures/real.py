@@ -1,4 +1,4 @@
-"""Figures for the brains and the tumours."""
+"""Figures for the brains, the tumours and the leaves."""
 
 import warnings
 
@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ...plots import plain_log_x
+from ...plots import plain_log_x, plot_task_report
 from ..metrics import where
 from ..real.datasets import atlas
 from ..real.fits import K
@@ -19,12 +19,15 @@ from .style import (
     ORANGE,
     PALE,
     PCA,
+    STRATEGIES,
     Look,
     colour_bar,
     curve,
     legend_above,
     panels,
 )
+
+SUBJECTS = {"brains": "subjects", "tumours": "patients", "leaves": "leaves"}
 
 
 def pooling(table: pd.DataFrame) -> Figure:
@@ -67,23 +70,20 @@ def pooling(table: pd.DataFrame) -> Figure:
 
 
 def novel(table: pd.DataFrame) -> Figure:
-    """Show each method's gain over fitting alone; the unit of error is the task."""
-    means = table.pivot_table("captured", ["data", "task", "n"], "method")
+    """Show each strategy's gain over fitting alone; the unit of error is the task."""
+    looks = STRATEGIES | {"random": {"color": GREY, "marker": "v", "linewidth": 0.8}}
+    rule = where(table, penalty="rule")
+    means = rule.groupby(["data", "task", "n"])[list(looks)].mean()
     gains = means.sub(means.alone, axis=0).mul(100).reset_index()
-    figure, axes = panels(2, height=2.3)
-    for ax, (data, rows) in zip(axes, gains.groupby("data"), strict=False):
-        curve(ax, rows, "n", "adapted", color=FANTOPE, label="adapted within the union")
-        curve(
-            ax, rows, "n", "reused", color=ORANGE, marker="s", label="pooled fit reused"
-        )
-        null: Look = {"color": GREY, "marker": "^", "label": "within a random set"}
-        curve(ax, rows, "n", "random union", **null)
-        ax.axhline(0, color=PCA, linewidth=0.8, label="fitted alone")
-        ax.set(
-            title=str(data).capitalize(),
-            xlabel="subjects in the novel task",
-            xticks=rows.n.unique(),
-        )
+    figure, axes = panels(3, height=2.6)
+    for ax, data in zip(axes, table.data.unique(), strict=False):
+        rows = where(gains, data=data)
+        for method, look in looks.items():
+            label = "within a random set" if method == "random" else method
+            curve(ax, rows, "n", method, label=label, **look)
+        plain_log_x(ax)
+        ax.set(title=data.capitalize(), xticks=rows.n.unique())
+        ax.set_xlabel(f"{SUBJECTS[data]} given")
     axes[0].set_ylabel("held-out variance gained\n(percentage points)")
     legend_above(figure, axes[0])
     return figure
@@ -91,29 +91,12 @@ def novel(table: pd.DataFrame) -> Figure:
 
 def sharing(table: pd.DataFrame) -> Figure:
     figure, axes = panels(2, height=3.5)
-    for ax, (data, rows) in zip(axes, table.groupby("data"), strict=False):
-        tasks = rows.groupby(["subjects", "task"]).agg(
-            observed=("observed", "first"),
-            low=("shuffled", "min"),
-            high=("shuffled", "max"),
+    for ax, data in zip(axes, table.data.unique(), strict=False):
+        plot_task_report(
+            where(table, data=data, labels="true").set_index("task"), ax=ax
         )
-        labels = [f"{task} ({size})" for size, task in tasks.index]
-        ax.hlines(
-            labels,
-            tasks.low,
-            tasks.high,
-            color=PALE,
-            linewidth=5,
-            label="range after shuffling the labels",
-        )
-        ax.plot(
-            tasks.observed, labels, "o", color=FANTOPE, markersize=4, label="observed"
-        )
-        ax.set(
-            title=str(data).capitalize(),
-            xlabel="Jaccard index with the other tasks",
-            xlim=(0, 1),
-        )
+        ax.set_title(data.capitalize())
+        ax.get_legend().remove()
     legend_above(figure, axes[0])
     return figure
 

@@ -30,6 +30,12 @@ PCA, POWER, FANTOPE, AUTO, VARIANCES, COVARIANCES = (
     PURPLE,
 )
 MARKERS = "os^Dv<>p"
+STRATEGIES: dict[str, Look] = {
+    "alone": {"color": PCA, "marker": "", "linewidth": 0.8},
+    "adapted": {"color": FANTOPE, "marker": "^", "linewidth": 0.9},
+    "reused": {"color": ORANGE, "marker": "s", "linewidth": 0.9},
+    "borrowed": {"color": GREEN, "linewidth": 1.6, "zorder": 3},
+}
 
 
 def shades(count: int, palette: str = "Blues") -> list[Any]:

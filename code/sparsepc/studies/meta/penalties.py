@@ -7,10 +7,11 @@ import numpy as np
 from scipy.signal import lfilter
 
 from ... import MetaSparsePCA, StructureWarning
+from ...sample.noise import UNRULY, noise_maxima
 from ...sample.pooling import RowSample
 from ...solvers.linalg import Array
-from ..metrics import support_scores
-from ..runner import Rows, Study
+from ..metrics import recovers, support_scores
+from ..runner import Row, Rows, Study
 from .generators import factor_loadings, factor_rows, task_labels, textbook_penalty
 from .harder import POOLED_CONSTANT, UNION, K
 
@@ -87,4 +88,32 @@ def stress(rng: np.random.Generator, scenario: str) -> Rows:
         }
 
 
+def unruly(rng: np.random.Generator, columns: str, scale: str) -> Rows:
+    """Compare the median of the largest error with its cap, whatever the scaling."""
+    X = factor_rows(rng, factor_loadings(50, correlation=0.4, background=0), 1200)
+    tasks = task_labels(12, 100)
+    if columns == "unruly pair":  # two irrelevant columns share a factor in one task
+        X[tasks == 0, 8:10] += 4 * rng.standard_normal((100, 1))
+    if columns == "unequal":
+        X[:, :16] *= 3
+    scaling = scale if scale == "task" else scale == "pooled"
+    maxima = noise_maxima(RowSample(X, tasks, scale=scaling), np.random.default_rng(0))
+    median, cap = np.median(maxima.max(axis=1)), UNRULY * np.median(maxima)
+    row: Row = {"_penalty": median}
+    rules = {"median": median, "capped": min(median, cap), "auto": "auto"}
+    for name, penalty in rules.items():
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            fit = MetaSparsePCA(K, penalty, scale=scaling).fit(X, tasks=tasks)
+        row[name] = recovers(fit.support_, UNION)
+    yield row | {"warned": int(any("noisiest" in str(w.message) for w in caught))}
+
+
+UNRULY_PAIR = Study(
+    "unruly-pair",
+    unruly,
+    {
+        "columns": ["alike", "unruly pair", "unequal"],
+        "scale": ["none", "pooled", "task"],
+    },
+)
 PENALTY = Study("penalty", stress, {"scenario": list(SCENARIOS)})

@@ -1,6 +1,6 @@
-"""Do the tasks share a support, does time matter, and what was selected?"""
+"""Do the tasks agree, does time matter, and what was selected?"""
 
-from functools import cache
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,12 +8,13 @@ from ... import FantopePCA, MetaSparsePCA
 from ...solvers.linalg import Array, Indices, eigenpairs
 from ..meta.generators import textbook_penalty
 from ..runner import Rows
-from .datasets import Cohort, atlas
+from .datasets import atlas
 from .fits import (
+    ALL_THREE,
     BOTH,
     K,
-    agreement,
     correlation,
+    labelled,
     prepared,
     real_study,
     rule_fit,
@@ -22,31 +23,14 @@ from .fits import (
 )
 
 
-def own_against_rest(data: Cohort, tasks: np.ndarray, task: str) -> float:
-    own, rest = (
-        rule_fit(correlation(data, np.flatnonzero(side), tasks)).support
-        for side in (tasks == task, tasks != task)
-    )
-    return float(agreement(own, rest, len(data.variables))["jaccard"])
-
-
-@cache
-def observed_agreement(name: str, task: str) -> float:
-    data = prepared(name)
-    return own_against_rest(data, data.tasks, task)
-
-
-def shuffle_tasks(rng: np.random.Generator, data: str) -> Rows:
-    """Compare each task with the rest, before and after shuffling the labels."""
+def report(rng: np.random.Generator, data: str) -> Rows:
+    """The default task report, on the true labels and then on shuffled ones."""
     subjects = prepared(data)
-    shuffled = rng.permutation(subjects.tasks)
-    for task, size in zip(*np.unique(subjects.tasks, return_counts=True), strict=True):
-        yield {
-            "task": task,
-            "subjects": size,
-            "observed": observed_agreement(data, task),
-            "shuffled": own_against_rest(subjects, shuffled, task),
-        }
+    shuffled = replace(subjects, tasks=rng.permutation(subjects.tasks))
+    model = MetaSparsePCA(K, scale="task", random_state=int(rng.integers(2**31)))
+    for labels, cohort in {"true": subjects, "shuffled": shuffled}.items():
+        table = model.task_report(**labelled(cohort, np.arange(len(cohort.tasks))))
+        yield from table.assign(labels=labels).reset_index().to_dict("records")
 
 
 def dependence(
@@ -84,13 +68,14 @@ def describe(rng: np.random.Generator, data: str, halves: int) -> Rows:
     """One row a variable: the fit to everyone, PCA, and how often it is selected."""
     subjects = prepared(data)
     everyone, p = np.arange(len(subjects.tasks)), len(subjects.variables)
-    S = correlation(subjects, everyone)
+    S = correlation(subjects, everyone, "task")
     fit, dense = rule_fit(S), eigenpairs(S, K)[1].T[::-1]
     X, tasks = stack(subjects, everyone), spread(subjects, everyone, subjects.tasks)
-    auto = MetaSparsePCA(K, scale=True).fit(X, tasks=tasks)
+    auto = MetaSparsePCA(K, scale="task").fit(X, tasks=tasks)
 
     def selected(parts: list[Indices]) -> Array:
-        supports = [rule_fit(correlation(subjects, part)).support for part in parts]
+        pools = (correlation(subjects, part, "task") for part in parts)
+        supports = [rule_fit(pool).support for pool in pools]
         return np.bincount(np.concatenate(supports), minlength=p) / len(parts)
 
     by_half = selected([rng.permutation(everyone)[::2] for _ in range(halves)])
@@ -117,7 +102,7 @@ def describe(rng: np.random.Generator, data: str, halves: int) -> Rows:
         }
 
 
-SHARING = real_study("real-sharing", shuffle_tasks, BOTH, 9)
+SHARING = real_study("real-sharing", report, ALL_THREE, 1)
 DEPENDENCE = real_study(
     "real-dependence",
     dependence,

@@ -21,6 +21,7 @@ K, QUANTILE = 3, 0.95
 # A few of these problems need several times the default number of steps.
 MAX_STEPS = 500_000
 BOTH = {"data": ["brains", "tumours"]}
+ALL_THREE = {"data": ["brains", "tumours", "leaves"]}
 
 
 @cache
@@ -46,13 +47,18 @@ def spread(data: Cohort, members: Indices, values: np.ndarray) -> np.ndarray:
     return np.repeat(values, [len(data.subjects[i]) for i in members])
 
 
-def correlation(
-    data: Cohort, members: Indices, tasks: np.ndarray | None = None
-) -> Array:
+def labelled(data: Cohort, members: Indices) -> dict[str, Any]:
+    """Return these subjects as arguments of a fit; those of many rows are groups."""
+    X, tasks = stack(data, members), spread(data, members, data.tasks[members])
+    groups = spread(data, members, members) if len(X) > len(members) else None
+    return {"X": X, "tasks": tasks, "groups": groups}
+
+
+def correlation(data: Cohort, members: Indices, scale: bool | str = True) -> Array:
     """Pool these subjects, centring afresh so that no other subject plays a part."""
-    tasks = data.tasks if tasks is None else tasks
-    codes = spread(data, members, np.unique(tasks[members], return_inverse=True)[1])
-    return RowSample(stack(data, members), codes, scale=True).covariance.covariance()
+    codes = np.unique(data.tasks[members], return_inverse=True)[1]
+    sample = RowSample(stack(data, members), spread(data, members, codes), scale=scale)
+    return sample.covariance.covariance()
 
 
 def rule_penalty(S: Array, quantile: float = QUANTILE) -> float:

@@ -7,11 +7,12 @@ from .datasets import Cohort
 
 MADE_UP = "made-up "
 VARIABLES, TASKS = 30, 3
-SHAPES = {"brains": (14, 12), "tumours": (70, 1)}  # subjects a task, rows a subject
+# The subjects of a task, and the rows of a subject.
+SHAPES = {"brains": (14, 12), "tumours": (70, 1), "leaves": (30, 1)}
 
 
 def kind(name: str) -> str:
-    """Return "brains" or "tumours", for a real cohort and for its stand-in alike."""
+    """Return a name such as "brains", for a real cohort and for its stand-in alike."""
     return name.removeprefix(MADE_UP)
 
 

@@ -1,53 +1,46 @@
-"""Why the automatic penalty is so high on the tumours, and whose component is whose."""
+"""What one scale for all cancer types does, and what each type adds to the fit."""
 
 import numpy as np
 
 from ... import MetaSparsePCA
-from ...sample.noise import MOST_DRAWS, half_signs
-from ...solvers.linalg import Array
+from ...sample.noise import noise_maxima
+from ...sample.pooling import RowSample
 from ..runner import Rows
 from .fits import K, correlation, prepared, real_study, rule_fit, stack
-
-STRONG = 0.2
-
-
-def noisiest_pairs(
-    rng: np.random.Generator, covariances: Array, shares: Array
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the pair of variables on which each split's two halves differ most."""
-    first, second = np.triu_indices(covariances.shape[1], 1)
-    weights = half_signs(shares, MOST_DRAWS, rng) * shares
-    winners = np.abs(weights @ covariances[:, first, second]).argmax(axis=1)
-    return first[winners], second[winners]
 
 
 def dissect(rng: np.random.Generator, data: str) -> Rows:
     """One row for each antibody and each cancer type."""
     patients = prepared(data)
     everyone, tasks = np.arange(len(patients.tasks)), patients.tasks
-    names, codes, sizes = np.unique(tasks, return_inverse=True, return_counts=True)
+    names, codes = np.unique(tasks, return_inverse=True)
     X, p = stack(patients, everyone), len(patients.variables)
-    pooled = MetaSparsePCA(K, scale=True).fit(X, tasks=tasks)
-    own = np.array([np.cov((X / pooled.scale_)[tasks == name].T) for name in names])
-    spreads = np.sqrt(own.diagonal(axis1=1, axis2=2))
-    apart = MetaSparsePCA(K, scale=True).fit(X / spreads[codes], tasks=tasks)
-    r = own / spreads[:, :, None] / spreads[:, None, :]
-    common = np.triu((r.min(axis=0) > STRONG) | (r.max(axis=0) < -STRONG), 1)
-    noisiest = np.concatenate(noisiest_pairs(rng, own, sizes / sizes.sum()))
-    blame = np.bincount(noisiest, minlength=p) / MOST_DRAWS
-    for name, size, spread in zip(names, sizes, spreads, strict=True):
-        without = rule_fit(correlation(patients, everyone[tasks != name]))
+    capped = MetaSparsePCA(K, scale=True).fit(X, tasks=tasks)
+    maxima = noise_maxima(RowSample(X, codes, scale=True), rng)
+    median = float(np.median(maxima.max(axis=1)))
+    uncapped = MetaSparsePCA(K, median, scale=True).fit(X, tasks=tasks)
+    blame = np.bincount(np.argsort(maxima)[:, -2:].ravel(), minlength=p) / len(maxima)
+    one_scale = rule_fit(correlation(patients, everyone))
+    V = rule_fit(correlation(patients, everyone, "task")).components
+    for name in names:
+        own = tasks == name
+        without = rule_fit(correlation(patients, everyone[~own], "task"))
+        carried = (V @ correlation(patients, everyone[own]) * V).sum(axis=1)
+        variances = (X[own] / capped.scale_).var(axis=0, ddof=1)  # pooled, they are 1
         for j, variable in enumerate(patients.variables):
             yield {
                 "task": name,
                 "variable": variable,
-                "patients": size,
-                "variance": spread[j] ** 2,  # the pooled variance is 1
+                "patients": own.sum(),
+                "variance": variances[j],
+                "leverage_one_scale": one_scale.projection[j, j],
                 "leverage_without": without.projection[j, j],
+                **{f"carried_{c + 1}": carried[c] for c in range(K)},
                 "sets_penalty": blame[j],
-                "common_pairs": common.sum(),
-                "penalty_apart": apart.penalty_,
-                "size_apart": len(apart.support_),
+                "median": median,
+                "size_median": len(uncapped.support_),
+                "cap": capped.penalty_,
+                "size_cap": len(capped.support_),
             }
 
 
