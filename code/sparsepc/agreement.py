@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from .sample.centring import members_of, task_means
 from .sample.pooling import RowSample
 from .solvers.linalg import Array, Indices, eigenpairs, largest
 
@@ -43,8 +44,7 @@ def _covariance(rows: Array, sample: RowSample) -> Array:
 
 def _scores(rows: Array, tasks: Indices, sample: RowSample, k: int) -> Array:
     """Score each task on the first k principal components of all the others."""
-    sizes = np.bincount(tasks)
-    members = np.split(np.argsort(tasks, kind="stable"), sizes.cumsum()[:-1])
+    sizes, members = np.bincount(tasks), members_of(tasks)
     own = np.array([_covariance(rows[part], sample) for part in members])
     pooled, captured = np.tensordot(sizes, own, 1), []
     for size, S in zip(sizes, own, strict=True):
@@ -67,15 +67,20 @@ def agreement(
         rows = np.where(sample.observed[:, kept], rows, np.nan)
     rows, owners = np.ascontiguousarray(rows), np.zeros(units.max() + 1, np.intp)
     owners[units] = sample.tasks
-    deals = [owners, *(rng.permutation(owners) for _ in range(2 * DEALS))]
-    scores = np.array([_scores(rows, deal[units], sample, k) for deal in deals])
+    score, sizes = _scores(rows, sample.tasks, sample, k), np.bincount(owners)
+    if sample.groups is not None and sample.centre:
+        # Centring drew each task's groups together, and will again in every deal.
+        stretch = np.sqrt(sizes / np.maximum(sizes - 1, 1))[owners, None] - 1
+        rows = rows + (stretch * task_means(rows, units)[0])[units]
+    deals = (rng.permutation(owners)[units] for _ in range(2 * DEALS))
+    scores = np.array([_scores(rows, deal, sample, k) for deal in deals])
     # One set of deals gives each task's mean and spread, and the other the limits.
-    score, first, second = scores[0], scores[1 : 1 + DEALS], scores[1 + DEALS :]
+    first, second = np.split(scores, 2)
     expected, spread = first.mean(axis=0), first.std(axis=0) + 1e-12
     z = (second - expected) / spread
     low = expected + spread * np.sort(z.min(axis=1))[WORST - 1]
     high = expected + spread * np.sort(z.max(axis=1))[-WORST]
-    report = {"rows": sample.sizes, "units": np.bincount(owners), "score": score}
+    report = {"rows": sample.sizes, "units": sizes, "score": score}
     report |= {"expected": expected, "low": low.clip(0), "high": high.clip(max=1)}
     report |= {"outlier": score < low - 1e-9}
     return pd.DataFrame(report, pd.Index(sample.task_labels, name="task"))

@@ -8,98 +8,102 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .sample.centring import members_of
 from .sample.noise import noise_maxima
 from .sample.pooling import AnySample, RowSample
-from .solvers.covariance import MatrixCovariance
-from .solvers.linalg import Array, Indices, strips, submatrix
+from .solvers.linalg import Array, Indices, submatrix
 from .solvers.messages import StructureWarning, warn
 
+# Independent units can be merged without bias, which bounds the work on many of them.
+FEWEST_UNITS, MOST_UNITS, MOST_ENTRIES = 32, 2000, 1e8
 # A ratio of two sums over all pairs of columns is known well enough from this many.
 MOST_COLUMNS, MOST_TASKS = 300, 50
 
 
-def squared_error(sample: RowSample) -> float:
+def _codes(sample: RowSample) -> Indices:
+    """Number the groups, or else the rows, from zero."""
+    given = np.arange(len(sample.tasks)) if sample.groups is None else sample.groups
+    return np.unique(given, return_inverse=True)[1]
+
+
+def squared_error(sample: RowSample, P: Array) -> float:
     """Estimate e from the scatter of one task's rows or groups; NaN if they are few."""
-    groups, (n, p), total = sample.groups, sample.X.shape, sample.X.covariance()
-    units = n if groups is None else len(np.unique(groups))
-    if units < 2 or n < 2 + sample.centre:
+    n, p = sample.X.shape
+    most = int(np.clip(MOST_ENTRIES / p**2, FEWEST_UNITS, MOST_UNITS))
+    units = members_of(_codes(sample) % most)
+    if len(units) < 2 or n < 2 + sample.centre:
         return np.nan
-    if groups is None or units == n:
-        squares = (sample.X.T.part(run).dense() ** 2 for run in strips(n, p))
-        scatter = sum(part @ part.T for part in squares) - total**2 / n
-    else:
-        members = (np.flatnonzero(groups == group) for group in np.unique(groups))
-        parts = (sample.X.T.part(rows).dense() for rows in members)
-        scatter = sum((A @ A.T - A.shape[1] / n * total) ** 2 for A in parts)
-    if sample.observed is not None:
-        scatter /= sample.coverage**2
-    if sample.scale:  # the variances are then 1, with no error
-        np.fill_diagonal(scatter, 0)
+
+    def contribution(rows: Indices | slice) -> Array:
+        C = sample.X.T.part(rows).T.covariance()
+        C = C if sample.observed is None else C / sample.coverage
+        # A unit that adds to two variances takes that much from their correlation.
+        return C - P * (C.diagonal() + C.diagonal()[:, None]) / 2 if sample.scale else C
+
+    total, shares = contribution(slice(None)), np.array([len(u) / n for u in units])
+    pairs = zip(units, shares, strict=True)
+    scatter = sum(((contribution(unit) - a * total) ** 2).sum() for unit, a in pairs)
     # These factors remove the bias, exactly so for independent Gaussian rows.
-    unbiased = units / (units - 1) * (n - 1) / (n - 1 - sample.centre)
-    return float(scatter.sum() * unbiased)
+    return float(scatter / (1 - shares @ shares) * (n - 1) / (n - 1 - sample.centre))
 
 
 @dataclass(frozen=True)
 class Pool:
-    """The pooled covariance P, its rows, and how many of a group's rows equal it."""
+    """The pooled covariance P, and the number of rows or groups behind it.
+
+    `one_group` is the weight that a single group deserves among the known tasks.
+    """
 
     P: Array
-    rows: int
-    worth: float | None = None
+    units: int
+    one_group: float | None = None
 
     def among(self, variables: Indices) -> "Pool":
         return replace(self, P=submatrix(self.P, variables))
 
     def weigh(self, sample: RowSample) -> tuple[float, float]:
         """Return a novel task's weight w, and its squared error e."""
-        n, error = len(sample.tasks), squared_error(sample)
+        units, error = _codes(sample).max() + 1, squared_error(sample, self.P)
         distance = ((sample.covariance.covariance() - self.P) ** 2).sum()
-        least = n / (n + self.rows)  # what it would get by joining the pool
+        least = float(units / (units + self.units))  # as if it joined the pool
         if not np.isnan(error):
-            return float(1 - error / max(distance, error / (1 - least), 1e-300)), error
-        if self.worth is None:
+            return float(max(1 - error / distance if distance else 0, least)), error
+        if self.one_group is None:
             warn(
                 "Two rows, or one group, cannot show their own noise, and the fit had "
                 "no groups from which to learn it. They get only their share of the "
                 "pool. Add rows, or label independent runs as separate groups.",
                 StructureWarning,
             )
-        weight = least if self.worth is None else max(n / (n + self.worth), least)
+        weight = max(self.one_group or 0, least)
         return weight, (1 - weight) * distance
 
-    def blended(self, sample: RowSample, weight: float) -> MatrixCovariance:
-        S = sample.covariance.covariance()
-        return MatrixCovariance(weight * S + (1 - weight) * self.P)
+    def noise(self, sample: RowSample, error: float, seed: int | None) -> float:
+        """Return the largest error that the rows suggest, scaled to their true one."""
+        rows = replace(sample, groups=None)
+        if not (independent := squared_error(rows, self.P)) > 0:
+            return 0.0
+        maxima = noise_maxima(rows, np.random.default_rng(seed)).max(axis=1)
+        return float(np.median(maxima) * np.sqrt(error / independent))
 
 
 def pool_of(sample: AnySample) -> Pool:
-    pool = Pool(sample.covariance.covariance(), int(sample.sizes.sum()))
+    P = sample.covariance.covariance()
     if not isinstance(sample, RowSample) or sample.groups is None:
-        return pool
-    columns = np.arange(len(pool.P))[:: 1 + len(pool.P) // MOST_COLUMNS]
-    return replace(pool, worth=_worth(sample.among(columns), sample.groups))
+        return Pool(P, int(sample.sizes.sum()))
+    thinned = sample.among(np.arange(0, len(P), 1 + len(P) // MOST_COLUMNS))
+    return Pool(P, int(sample.groups.max()) + 1, _one_group(thinned, sample.groups))
 
 
-def _worth(sample: RowSample, groups: Indices) -> float | None:
-    """Return the rows at which a known task's noise equals its true distance."""
+def _one_group(sample: RowSample, groups: Indices) -> float | None:
+    """Return t / (t + v), from known tasks' true distances t and a group's noise v."""
     P, noise, difference = sample.covariance.covariance(), [], []
-    for task in np.argsort(-sample.sizes, kind="stable")[:MOST_TASKS]:
-        rows = sample.tasks == task
+    for rows in sorted(members_of(sample.tasks), key=len)[-MOST_TASKS:]:
         own = replace(sample, table=sample.table[rows], tasks=None, groups=groups[rows])
-        if rows.all() or np.isnan(error := squared_error(own)):
-            continue
-        # Dividing by the others' share takes the task out of the pool.
-        apart = (own.covariance.covariance() - P) / (1 - rows.mean())
-        noise.append(error * rows.sum())
-        difference.append((apart**2).sum() - error)
-    return sum(noise) / max(sum(difference), 1e-300) if noise else None
-
-
-def noise_level(sample: RowSample, error: float, rng: np.random.Generator) -> float:
-    """Return the largest error that the rows suggest, scaled up to their true error."""
-    rows = replace(sample, groups=None)
-    if not (independent := squared_error(rows)) > 0:
-        return 0.0
-    level = np.median(noise_maxima(rows, rng).max(axis=1))
-    return float(level * np.sqrt(error / independent))
+        others = 1 - len(rows) / len(groups)  # dividing by it takes the task out of P
+        if others and not np.isnan(error := squared_error(own, P)):
+            apart = (own.covariance.covariance() - P) / others
+            noise.append(error * (_codes(own).max() + 1))
+            difference.append((apart**2).sum() - error)
+    t, v = max(float(sum(difference)), 0), float(sum(noise))
+    return t / (t + v) if t + v else None

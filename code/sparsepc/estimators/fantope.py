@@ -134,12 +134,16 @@ class FantopeModel(TunedModel):
         self.__dict__.pop("weight_", None)  # a borrowed model, refitted, has none
         if not isinstance(self.penalty, str):
             return float(self.penalty)
-        choose = self._from_noise if self.penalty == "auto" else self._validated
+        tuned = self.penalty == "cv" and self.n_variables is None
+        choose = self._validated if tuned else self._from_noise
         return max(choose(sample.among(self._allowed())), float(self.min_penalty))
 
     def _from_noise(self, sample: AnySample) -> float:
         maxima = noise_maxima(sample, np.random.default_rng(self.random_state))
         self.noise_maxima_ = maxima.max(axis=1)
+        if self.n_variables is not None:
+            # Start high: the heaviest variables of a far denser fit are a poor choice.
+            return np.inf
         return automatic_penalty(sample, maxima, self._names()[self._allowed()])
 
     def _validated(self, sample: AnySample) -> float:
@@ -273,9 +277,9 @@ class FantopePCA(FantopeModel):
     variables : sequence of int or labels, optional
         The only columns that may be selected. An integer is always a position.
     n_variables : int, optional
-        Keep this many variables. The penalty is lowered, a fifth at a time, until the
-        solution has enough; the components are then the classical ones on those that
-        carry most of its variance.
+        Keep this many variables. From its number, or else from the largest useful one,
+        the penalty is lowered a fifth at a time until the solution has enough; the
+        components are then the classical ones on those that carry most of its variance.
     min_penalty : float, default 0
         A floor under "auto" and "cv", in the units of `penalty`. They shrink as rows
         are added, and then admit any slight flaw that all rows share; covariances

@@ -8,10 +8,11 @@ import pandas as pd
 from sklearn.base import clone
 
 from ..agreement import agreement, dealt_units
-from ..borrowing import noise_level, pool_of
+from ..borrowing import pool_of
 from ..sample.pooling import AnySample
 from ..sample.reading import read_rows
 from ..sample.tables import check_spelling, read_labels
+from ..solvers.covariance import MatrixCovariance
 from ..solvers.fantope.screening import MAX_DENSE
 from ..solvers.linalg import Array
 from ..solvers.messages import listing, warn
@@ -59,9 +60,9 @@ class MetaSparsePCA(FantopeModel):
     variables : sequence of int or labels, optional
         The only columns that may be selected. An integer is always a position.
     n_variables : int, optional
-        Keep this many variables. The penalty is lowered, a fifth at a time, until the
-        solution has enough; the components are then the classical ones on those that
-        carry most of its variance.
+        Keep this many variables. From its number, or else from the largest useful one,
+        the penalty is lowered a fifth at a time until the solution has enough; the
+        components are then the classical ones on those that carry most of its variance.
     min_penalty : float, default 0
         A floor under "auto" and "cv", in the units of `penalty`. They shrink as rows
         are added, and then admit any slight flaw that all rows share; covariances
@@ -393,7 +394,7 @@ class MetaSparsePCA(FantopeModel):
 
         The blend is `w S_novel + (1 - w) S_pooled`. The weight w is the share of the
         squared distance between the two that is not the novel task's own noise, and
-        at least its share of all the rows. Any variable may be selected, so this
+        at least its share of the rows or groups. Any variable may be selected, so this
         suits a task that may differ from the rest. While w is small, the support
         is mostly the pool's, whether or not the novel task uses it; see `adapt`.
 
@@ -437,13 +438,16 @@ class MetaSparsePCA(FantopeModel):
         with novel._fitting() as options:
             sample = read_rows(X, self.missing, None, groups, **options)
         own = sample.among(allowed := self._allowed())
-        weight, noise = pool.among(allowed).weigh(own)
-        if isinstance(chosen, str):
-            level = noise_level(own, noise, np.random.default_rng(self.random_state))
+        weight, error = (lender := pool.among(allowed)).weigh(own)
+        blend = weight * sample.covariance.covariance() + (1 - weight) * pool.P
+        if isinstance(chosen, str) and self.n_variables is not None:
+            novel.penalty = float(np.abs(blend).max())  # the count will lower it
+        elif isinstance(chosen, str):
+            level = lender.noise(own, error, self.random_state)
             blended = np.hypot(weight * level, (1 - weight) * self.penalty_)
             novel.penalty = max(float(blended), self.min_penalty)
         sample.spread = np.where(sample.X.variances > 0, sample.spread, self.scale_)
-        sample.covariance = pool.blended(sample, weight)
+        sample.covariance = MatrixCovariance(blend)
         novel._fit(X, sample).weight_ = weight
         return novel
 

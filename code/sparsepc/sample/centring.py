@@ -16,6 +16,11 @@ def observed_entries(table: Matrix) -> Mask | None:
     return ~np.isnan(table) if np.isnan(table.sum()) else None
 
 
+def members_of(codes: Indices) -> list[Indices]:
+    """Return the positions that hold each code."""
+    return np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
+
+
 def _membership(tasks: Indices, m: int | np.integer) -> Matrix:
     """Return the m x n matrix that sums the rows of each task."""
     ones, places = np.ones(len(tasks)), (tasks, np.arange(len(tasks)))

@@ -72,8 +72,7 @@ def pooling(table: pd.DataFrame) -> Figure:
 def novel(table: pd.DataFrame) -> Figure:
     """Show each strategy's gain over fitting alone; the unit of error is the task."""
     looks = STRATEGIES | {"random": {"color": GREY, "marker": "v", "linewidth": 0.8}}
-    rule = where(table, penalty="rule")
-    means = rule.groupby(["data", "task", "n"])[list(looks)].mean()
+    means = table.groupby(["data", "task", "n"])[list(looks)].mean()
     gains = means.sub(means.alone, axis=0).mul(100).reset_index()
     figure, axes = panels(3, height=2.6)
     for ax, data in zip(axes, table.data.unique(), strict=False):

@@ -3,6 +3,7 @@
 from functools import cache, partial
 
 import numpy as np
+import pandas as pd
 
 from ... import FantopePCA, MetaSparsePCA, fantope_admm
 from ...sample.pooling import RowSample
@@ -28,51 +29,56 @@ NOVEL_SIZES = {
     "leaves": (5, 10, 20),
 }
 NOVEL_SUPPORT = 20
+RIVALS = ["alone", "adapted", "adapted_auto", "reused"]
 TOL = 1e-4  # only the heaviest variables are kept, so the faint ones need not settle
+# Under a count, any penalty above every correlation gives the default's answer.
+SETTINGS: Row = {"n_components": K, "penalty": 1.0, "tol": TOL}
 
 
-def own_fit(given: Row, among: Indices, penalty: str) -> Array:
+def own_fit(X: Array, among: Indices) -> Array:
     """Fit the novel task within some variables, less any that it leaves constant."""
-    among = among[np.ptp(given["X"][:, among], axis=0) > 0]
-    X, groups, rule = given["X"][:, among], given["groups"], penalty == "rule"
-    # The rule looks at all the columns, so that it is the same within a union.
-    S = RowSample(given["X"], scale=True).covariance.covariance()
-    model = FantopePCA(K, rule_penalty(S) if rule else "auto", scale=True, tol=TOL)
-    model.set_params(n_variables=min(NOVEL_SUPPORT, len(among)))
-    model.fit(X, groups=groups if groups is not None and np.ptp(groups) else None)
-    components = np.zeros((K, len(S)))
+    among = among[np.ptp(X[:, among], axis=0) > 0]
+    size = min(NOVEL_SUPPORT, len(among))
+    model = FantopePCA(**SETTINGS, scale=True, n_variables=size).fit(X[:, among])
+    components = np.zeros((K, X.shape[1]))
     components[:, among] = model.components_
     return components
 
 
 @cache
-def pooled_without(name: str, task: str, penalty: str) -> tuple[Indices, MetaSparsePCA]:
-    """Return the other tasks' support union, and their fit at the common size."""
+def pooled_without(name: str, task: str) -> tuple[MetaSparsePCA, Indices, Indices]:
+    """Return the others' fit at the common size, and two unions at least that large."""
     data = prepared(name)
-    S = correlation(data, others := np.flatnonzero(data.tasks != task), "task")
-    rho = rule_penalty(S) if penalty == "rule" else "auto"
-    meta = MetaSparsePCA(K, rho, scale="task", n_variables=NOVEL_SUPPORT, tol=TOL)
-    meta.fit(**labelled(data, others))
-    solve = partial(fantope_admm, S, K, tol=TOL)
-    return fit_of_size(solve, meta.penalty_, NOVEL_SUPPORT).support, meta
+    rows = labelled(data, others := np.flatnonzero(data.tasks != task))
+    meta = MetaSparsePCA(**SETTINGS, scale="task", n_variables=NOVEL_SUPPORT)
+    S = correlation(data, others, "task")
+    auto = MetaSparsePCA(K, scale="task", tol=TOL).fit(**rows).penalty_
+    by_rule, by_auto = (
+        fit_of_size(
+            partial(fantope_admm, S, K, tol=TOL), penalty, NOVEL_SUPPORT
+        ).support
+        for penalty in (rule_penalty(S), auto)
+    )
+    return meta.fit(**rows), by_rule, by_auto
 
 
-def leave_out(rng: np.random.Generator, data: str, penalty: str) -> Rows:
+def leave_out(rng: np.random.Generator, data: str) -> Rows:
     subjects = prepared(data)
     p = len(subjects.variables)
     for task in np.unique(subjects.tasks):
-        union, meta = pooled_without(data, task, penalty)
+        meta, union, wider = pooled_without(data, task)
         decoy = np.sort(rng.choice(p, len(union), replace=False))
         members = rng.permutation(np.flatnonzero(subjects.tasks == task))
         for n in (n for n in NOVEL_SIZES[kind(data)] if n <= 0.75 * len(members)):
-            given = labelled(subjects, members[:n])
-            borrowed = meta.borrow(given["X"], groups=given["groups"])
+            X, _, groups = labelled(subjects, members[:n]).values()
+            borrowed = meta.borrow(X, groups=groups)
             fits = {
-                "alone": own_fit(given, np.arange(p), penalty),
-                "adapted": own_fit(given, union, penalty),
+                "alone": own_fit(X, np.arange(p)),
+                "adapted": own_fit(X, union),
+                "adapted_auto": own_fit(X, wider),
                 "reused": meta.components_,
                 "borrowed": borrowed.components_,
-                "random": own_fit(given, decoy, penalty),
+                "random": own_fit(X, decoy),
             }
             # Each method is scored on the held-out subjects' own correlations.
             held_out = RowSample(stack(subjects, members[n:]), scale=True).X
@@ -83,6 +89,18 @@ def leave_out(rng: np.random.Generator, data: str, penalty: str) -> Rows:
             yield row
 
 
-NOVEL = real_study(
-    "real-novel", leave_out, {**ALL_THREE, "penalty": ["rule", "auto"]}, 8
-)
+def leads(table: pd.DataFrame) -> pd.DataFrame:
+    """Return mean percentages, and borrowing's lead over the best rival, by task."""
+    by_task = table.groupby(["data", "n", "task"], sort=False)
+    shares = 100 * by_task[[*RIVALS, "borrowed", "random"]].mean()
+    cells = shares.groupby(["data", "n"], sort=False)
+    result = cells.mean().assign(
+        tasks=cells.size(), best=cells.mean()[RIVALS].idxmax(axis=1)
+    )
+    for cell, rows in cells:
+        lead = rows.borrowed - rows[result.best[cell]]
+        result.loc[cell, ["lead", "error"]] = lead.mean(), lead.sem()
+    return result.assign(weight=table.groupby(["data", "n"]).weight.mean())
+
+
+NOVEL = real_study("real-novel", leave_out, ALL_THREE, 8)
