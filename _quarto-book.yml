@@ -36,6 +36,7 @@ book:
         - chapters/meta.qmd
         - chapters/theory.qmd
         - chapters/replication.qmd
+        - chapters/borrowing.qmd
         - chapters/brains-and-tumours.qmd
     - chapters/afterword.qmd
     - chapters/references.qmd
