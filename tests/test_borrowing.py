@@ -103,7 +103,7 @@ def test_strong_correlations_are_not_taken_to_be_noisy(rng, gaps):
 
 @pytest.mark.parametrize("scale", [False, True, "task"])
 def test_the_fit_is_the_fantope_of_the_blend(rng, known, scale):
-    X = 3 * factor_rows(rng, MOVED, 60) + 7
+    X = 1.2 * factor_rows(rng, MOVED, 60) + 7
     novel = MetaSparsePCA(2, 0.2, scale=scale).fit(known, tasks=TASKS).borrow(X)
     own = np.corrcoef if scale == "task" else np.cov
     pool = np.mean([own(known[t == TASKS].T) for t in range(10)], axis=0)
@@ -223,6 +223,17 @@ def test_the_unit_does_not_matter(rng, known, meta, unit):
     assert_allclose(novel.components_, meta.borrow(X).components_, atol=1e-4)
 
 
+@pytest.mark.parametrize(("factor", "word"), [(100, "more"), (0.01, "less")])
+def test_a_novel_task_in_other_units_is_named_or_scaled(rng, known, meta, factor, word):
+    X = factor_rows(rng, KNOWN, 30)
+    X[:, 10] *= factor
+    with pytest.warns(StructureWarning) as caught:
+        meta.borrow(X)
+    assert f"Column 10 varies far {word} in task 'novel'" in str(caught[0].message)
+    scaled = MetaSparsePCA(2, scale=True).fit(known, tasks=TASKS)
+    assert scaled.borrow(X).support_.tolist() == UNION
+
+
 def test_a_column_may_be_constant_in_a_few_rows(rng, known):
     meta, X = MetaSparsePCA(2, scale="task").fit(known, tasks=TASKS), known[:6].copy()
     X[:, 2] = 0.1
@@ -252,7 +263,7 @@ def test_what_cannot_be_borrowed_is_refused(rng, known, meta):
         (known[:1], {}, "minimum of 2"),
         (known[:, 1:], {}, "19 features"),
         (known, {"penalty": "cv"}, "penalty must be"),
-        (known, {"n_components": 21}, "n_components"),
+        (known[:40], {"n_components": 21}, "n_components"),
         (known, {"groups": [0, 1]}, "groups must hold"),
         (np.ones((9, P)), {}, "constant"),
     ):

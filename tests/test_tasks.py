@@ -105,7 +105,7 @@ def test_an_unruly_pair_is_capped_or_named(rng):
         model = MetaSparsePCA(2, scale=True).fit(X, tasks=tasks)
         MetaSparsePCA(2).fit(X, tasks=tasks)
     (named,) = (str(w.message) for w in caught if "noisiest" in str(w.message))
-    assert "most often 'v8', 'v9'" in named and "hides 8 columns" in named
+    assert "most often 'v8', 'v9'" in named and "at least 8 column" in named
     assert model.support_.tolist() == UNION
     assert model.penalty_ < 0.4 < np.median(model.noise_maxima_)
 
@@ -190,5 +190,18 @@ def test_a_report_needs_something_to_compare(X):
         MetaSparsePCA().task_report(X, TASKS, groups=TASKS)
     with pytest.raises(TypeError, match="task_report"):
         plots.plot_task_report(MetaSparsePCA())
+    with pytest.raises(ValueError, match="more than 2 column"):
+        MetaSparsePCA(2).task_report(X[:, :2], TASKS)
+
+
+def test_a_fit_of_only_k_variables_still_gives_a_report(X):
+    X[:40] = X[:40, ::-1]
     with pytest.warns(StructureWarning, match="diagonal"):
-        assert not MetaSparsePCA(1, 9.0).task_report(X, TASKS).outlier.any()
+        report = MetaSparsePCA(2, 9.0).task_report(X, TASKS)
+    assert report.index[report.outlier].tolist() == [0]
+
+
+def test_scores_without_labels_are_flagged_if_tasks_have_their_own_scales(X):
+    model = MetaSparsePCA(2, scale="task").fit(X, tasks=TASKS)
+    with pytest.warns(UserWarning, match="divided by one scale"):
+        model.transform(X)

@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .sample.centring import members_of
+from .sample.centring import members_of, task_counts
 from .sample.noise import noise_maxima
 from .sample.pooling import AnySample, RowSample
+from .sample.reading import warn_of_units
 from .solvers.linalg import Array, Indices, submatrix
 from .solvers.messages import StructureWarning, warn
 
@@ -71,12 +72,19 @@ class Pool:
         if self.one_group is None:
             warn(
                 "Two rows, or one group, cannot show their own noise, and the fit had "
-                "no groups from which to learn it. They get only their share of the "
-                "pool. Add rows, or label independent runs as separate groups.",
+                "no tasks of several groups to learn it from. They get only their share"
+                " of the pool. Add rows, or label independent runs as separate groups.",
                 StructureWarning,
             )
         weight = max(self.one_group or 0, least)
         return weight, (1 - weight) * distance
+
+    def check_units(self, sample: RowSample) -> None:
+        """Set the novel task beside two copies of the pool, which make it typical."""
+        variances = [self.P.diagonal()] * 2 + [sample.covariance.variances]
+        own = task_counts(sample.table, sample.tasks)
+        counts = np.vstack([np.full_like(own, self.units)] * 2 + [own])
+        warn_of_units(np.array(variances), counts, sample, ("pool", "pool", "novel"))
 
     def noise(self, sample: RowSample, error: float, seed: int | None) -> float:
         """Return the largest error that the rows suggest, scaled to their true one."""

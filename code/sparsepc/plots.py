@@ -25,8 +25,8 @@ from .tuning import size_grid, size_path
 ACCENT, CONTEXT = "#D55E00", "#9A9A9A"
 
 
-def _axes(ax: Axes | None) -> Axes:
-    return ax or plt.subplots(layout="constrained")[1]
+def _axes(ax: Axes | None, **figure: Any) -> Axes:
+    return ax or plt.subplots(layout="constrained", **figure)[1]
 
 
 def _plain(labels: Iterable[Any]) -> list[str]:
@@ -374,7 +374,8 @@ def plot_task_report(
     if "outlier" not in getattr(report, "columns", ()):
         raise TypeError("This plot needs the table from MetaSparsePCA.task_report.")
     shown = report.iloc[np.argsort((report.score - report.low).to_numpy())[:most]]
-    ax, y = _axes(ax), np.arange(len(shown))
+    size, y = (6.4, 1.5 + 0.18 * len(shown)), np.arange(len(shown))
+    ax = _axes(ax, figsize=size)
     ax.hlines(y, shown.low, shown.high, "#DDDDDD", lw=5, label="range if all are alike")
     odd = shown.outlier
     ax.plot(shown.score[~odd], y[~odd], "ko", markersize=4, label="score")

@@ -148,7 +148,8 @@ class MetaSparsePCA(FantopeModel):
     task_means_ : ndarray of shape (m, p)
         Their means.
     task_scales_ : ndarray of shape (m, p)
-        What divides their columns: `scale_`, unless `scale="task"`.
+        What divides their columns. It is `scale_`, unless `scale="task"` and the
+        column varies in that task.
     resampled_ : str
         The units of "auto" or "cv": "groups" if given, else "tasks" if there are at
         least 8, else "rows" ("gaussian" when there are only covariances).
@@ -239,6 +240,8 @@ class MetaSparsePCA(FantopeModel):
 
     def _centres(self, X: Any, n: int, tasks: Any, own: bool) -> Centres:
         if tasks is None:
+            if self.scale == "task" and len(self.tasks_) > 1 and not own:
+                warn("Without tasks=, rows of every task are divided by one scale.")
             return super()._centres(X, n, tasks, own)
         codes, labels = read_labels(tasks, "tasks", X, n)
         check_spelling(self.tasks_.append(labels).unique(), "tasks")
@@ -411,9 +414,10 @@ class MetaSparsePCA(FantopeModel):
             By default this model's number. If that was "auto" or "cv", it is combined
             with the novel task's noise, each according to its weight.
         groups : array or Series of length n, optional
-            Labels for blocks of dependent rows, such as subjects. A single group
-            cannot show its own noise, so it gets the weight that one group deserves
-            among the known tasks, if they were fitted with groups.
+            Labels for blocks of dependent or repeated rows, such as subjects, which
+            would otherwise get too much weight. A single group, however long, cannot
+            show its own noise. It gets the weight that one group deserves among the
+            known tasks, if they were fitted with groups.
 
         Returns
         -------
@@ -437,6 +441,8 @@ class MetaSparsePCA(FantopeModel):
         novel = self._novel(n_components=k, penalty=chosen)
         with novel._fitting() as options:
             sample = read_rows(X, self.missing, None, groups, **options)
+        if not self.scale:
+            pool.check_units(sample)
         own = sample.among(allowed := self._allowed())
         weight, error = (lender := pool.among(allowed)).weigh(own)
         blend = weight * sample.covariance.covariance() + (1 - weight) * pool.P
@@ -454,12 +460,15 @@ class MetaSparsePCA(FantopeModel):
     def task_report(self, X: Any, tasks: Any, *, groups: Any = None) -> pd.DataFrame:
         """Say whether the tasks agree, by scoring each on the others' components.
 
-        A copy of this model, which need not be fitted, chooses the variables; at most
-        its 100 heaviest are used. A task's score is the share of its variance in them
-        that the other tasks' first k principal components capture. The range comes
-        from dealing the rows out to the tasks at random. If the tasks are alike, about
-        one data set in twenty has any task below its range. With many rows, a
-        difference too small to matter can put it there, so read the scores too.
+        A copy of this model, which need not be fitted, chooses the variables. At most
+        its 100 heaviest are used, or the columns of most variance if it chose only k.
+        A task's score is the share of its variance in them that the other tasks' first
+        k principal components capture. The range comes from dealing the rows out to
+        the tasks at random. If the tasks are alike, about one data set in twenty has
+        any task below its range.
+
+        With many rows, a difference too small to matter can put a task there. And if
+        the odd task holds most of the rows, the others are flagged too.
 
         Parameters
         ----------

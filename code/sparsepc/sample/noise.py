@@ -52,8 +52,8 @@ def automatic_penalty(sample: AnySample, maxima: Array, names: Any) -> float:
         warn(
             "The automatic penalty is set by its noisiest pair of columns, most often "
             f"{listing(names[distinct[counts.argmax()]])}. At {penalty:.3g} it hides "
-            f"{lost} columns whose covariances are well above their own noise. Pass "
-            "scale=True or scale='task', or drop that pair.",
+            f"at least {lost} column(s) with covariances well above their own noise. "
+            "Pass scale=True or scale='task', or drop that pair.",
             StructureWarning,
         )
     return float(penalty)

@@ -43,7 +43,7 @@ def read_rows(
     sample = RowSample(table, codes, blocks, **options)
     if len(names) > 1:
         variances = task_variances(table, codes, sample.task_means, sample.centre)
-        _warn_of_units(variances, task_counts(table, codes), sample)
+        warn_of_units(variances, task_counts(table, codes), sample, names)
     return sample
 
 
@@ -68,7 +68,7 @@ def read_covariances(
                 f"has {len(variances[0])}."
             )
     sample = CovarianceSample(matrices, sizes=counts, labels=labels, **options)
-    _warn_of_units(np.array(variances), counts[:, None], sample)
+    warn_of_units(np.array(variances), counts[:, None], sample, range(len(counts)))
     return sample
 
 
@@ -93,7 +93,8 @@ def check_usable(sample: AnySample, among: Indices, of: str = "") -> None:
         )
     if sample.scale and len(flat := labels[variances == 0]):
         raise ValueError(
-            f"For scale=True, drop the constant columns{of}: {listing(flat)}."
+            f"For scale={sample.scale!r}, drop the constant columns{of}: "
+            f"{listing(flat)}."
         )
 
 
@@ -125,7 +126,7 @@ def _warn_of_totals(table: Matrix, name: str) -> None:
         warn(f"The last row of {name} is the sum of the others. {advice}")
 
 
-def _warn_of_units(variances: Array, counts: Array, sample: AnySample) -> None:
+def warn_of_units(variances: Array, counts: Any, sample: AnySample, tasks: Any) -> None:
     """One scale serves all tasks, so larger units drown the others, or are drowned."""
     if sample.scale == "task":
         return
@@ -140,12 +141,11 @@ def _warn_of_units(variances: Array, counts: Array, sample: AnySample) -> None:
         odd = beyond > np.log(np.where(throughout, WHOLE_TASK, limit))
         if len(places := np.argwhere(odd.filled(False))):
             task, column = places[0]
-            task = sample.task_labels[task] if len(sample.task_labels) else task
             column = column if sample.labels is None else sample.labels[column]
             warn(
-                f"Column {shown(column)} varies far {word} in task {shown(task)} than "
-                f"in most ({len(places)} such in all). Look for outliers, or for other "
-                "units, which scale='task' allows.",
+                f"Column {shown(column)} varies far {word} in task {shown(tasks[task])}"
+                f" than in most ({len(places)} such in all). Look for outliers, or for "
+                "other units, which scale='task' allows.",
                 StructureWarning,
             )
             return
