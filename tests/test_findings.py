@@ -25,6 +25,7 @@ from sparsepc.studies.meta.generators import PaperModel, textbook_penalty
 from sparsepc.studies.meta.harder import rows_saved
 from sparsepc.studies.metrics import mean, where, wilson
 from sparsepc.studies.real.networks import network_test
+from sparsepc.studies.real.transfer import RIVALS, leads
 from sparsepc.studies.single.climate import sea_temperature
 from sparsepc.studies.single.elnino import validation
 from sparsepc.studies.single.optima import BY_HAND, best_cells
@@ -312,24 +313,63 @@ def test_harder_pruning_raises_accuracy_and_lowers_overlap():
     assert scores.jaccard.mean().is_monotonic_decreasing
 
 
-def test_adapting_is_never_best_on_real_data():
-    assert results("real-novel")["size"].eq(20).all()
-    captured = means("real-novel", "captured", ["data", "n", "method"]).unstack()
-    assert (captured.adapted < captured[["alone", "reused"]].max(axis=1)).all()
-    brains = captured.loc["brains"]
-    assert ((brains.alone < brains.adapted) & (brains.adapted < brains.reused)).all()
-    assert (captured.idxmin(axis=1) == "random union").all()
-    assert captured.loc["tumours"].idxmax(axis=1)[10] == "reused"
-    types = means("real-novel", "captured", ["method", "task"], data="tumours", n=40)
-    lead = types["alone"] - types["adapted"]
-    assert 0 < lead.mean() < 2.2 * lead.sem()
+def test_the_cap_restores_a_hidden_support_and_suits_only_scaled_columns():
+    rates = results("unruly-pair").groupby(["columns", "scale"]).mean()
+    assert rates["median"]["unruly pair", "pooled"] < 0.05
+    assert rates.auto.drop([("unruly pair", "none")]).min() > 0.95
+    assert rates.capped["unequal", "none"] < 0.8
+    warned = rates.warned["unruly pair", "none"]
+    assert rates.warned.drop([("unruly pair", "none")]).max() < 0.05 < 0.95 < warned
 
 
-def test_most_real_tasks_differ_from_the_rest():
-    tasks = results("real-sharing").groupby(["data", "task"])
-    margin = tasks["observed"].first() - tasks.shuffled.min()
-    assert ((margin < 0).groupby("data").mean() >= 0.5).all()
-    assert margin.groupby("data").idxmin().str[1].tolist() == ["OHSU", "UCEC"]
+def test_the_measured_weight_is_nearly_the_best():
+    cells = results("borrowing").groupby(["n", "moved"]).mean()
+    assert (cells.weight - cells.best_weight).abs().max() < 0.03
+    assert (cells.error / cells.least_error).loc[20:].max() < 1.05
+    ratio = cells.error / cells.better_end
+    assert ratio.loc[40:].max() < 1 < ratio.max() == ratio[10].max() < 1.1
+    assert 0.5 < ratio.min() < 0.6
+
+
+def test_borrowing_avoids_each_rivals_failure_but_can_lag():
+    cells = results("borrowing").groupby(["moved", "n"]).mean()
+    same, apart = cells.loc[0, 20], cells.loc[8, 320]
+    assert same.alone < same.adapted < 0.8 < 0.99 < same.borrowed
+    assert max(apart.reused, apart.adapted) < 0.4 < 0.99 < apart.borrowed
+    assert cells.adapted_found[1, 160] < 0.05 < 0.95 < cells.borrowed_found[1, 160]
+    assert (cells.alone - cells.borrowed)[[(8, 40), (1, 160)]].min() > 0.05
+
+
+def test_the_task_report_is_calibrated():
+    rates = results("task-report").groupby("design", sort=False).mean()
+    alike, unlike = rates[:8], rates[8:]
+    assert 0.03 < alike.alarm.mean() < 0.065 and alike.alarm.max() < 0.09
+    assert alike.caught.drop("40 tasks of 5").min() > 0.9 > alike.caught.min()
+    assert unlike.alarm.min() > 0.3
+
+
+def test_borrowing_leads_on_real_data_in_all_but_one_case():
+    table = results("real-novel")
+    assert table.filter(like="_size").drop(columns="random_size").eq(20).all(axis=None)
+    scores = leads(table)
+    ahead = scores.lead / scores.error
+    assert ahead.index[ahead < 0].tolist() == [("brains", 12)] and ahead.min() > -2
+    assert scores.best["brains", 12] == "alone"
+    assert (ahead.groupby("data").max() > 3).all()
+    assert scores.borrowed["tumours", 20] > scores.alone["tumours", 40]
+    assert (scores[[*RIVALS, "random"]].idxmin(axis=1) == "random").all()
+    fewest = scores.groupby("data").first()
+    assert ((fewest.alone < fewest.adapted) & (fewest.adapted < fewest.reused)).all()
+    for _, rows in scores.groupby("data"):
+        crossing = np.argsort((rows.alone - rows.reused).abs().to_numpy())[0]
+        assert abs(rows.lead.argmax() - crossing) <= 1
+
+
+def test_a_few_real_tasks_stand_apart():
+    flagged = where(results("real-sharing"), outlier=True)
+    assert flagged.labels.eq("true").all()
+    names = flagged.groupby("data").task.agg(sorted)
+    assert names.brains == ["MAX_MUN", "UM_1"] and names.tumours == ["OV", "UCEC"]
 
 
 def test_only_resampling_subjects_matches_the_noise():
@@ -349,18 +389,17 @@ def test_what_was_selected():
         .eq(1)
         .all(axis=None)
     )
-    second = proteins.sparse_2.pow(2).nlargest(4)
-    assert second.sum() > 0.95 and second.index.str.match("EGFR|HER2").all()
-    assert proteins.by_task[second.index].max() < 0.4
+    second = proteins.sparse_2.pow(2)
+    assert second[second.index.str.contains(r"_p[STY]\d")].sum() > 0.85
+    assert second.nlargest(3).index.str[:3].tolist() == ["Akt", "GSK", "MAP"]
 
 
 def test_one_or_two_types_set_the_tumours_penalty():
-    types, proteins = (
-        results("real-types"),
-        where(results("real-variables"), data="tumours"),
+    types = results("real-types")
+    proteins = where(results("real-variables"), data="tumours")
+    assert (
+        types.size_median.max() < 10 < 25 < types.size_cap.max() < proteins.auto.sum()
     )
-    assert types.common_pairs.min() > 50 > 10 > proteins.auto.sum()
-    assert types.penalty_apart.max() < proteins.auto_penalty.min() / 2
     blame = types.groupby("variable").sets_penalty.first()
     assert blame[["EGFR_pY1173", "ER-alpha"]].sum() > 0.9
     widest = types.loc[types.groupby("variable").variance.idxmax()].set_index(
@@ -370,15 +409,23 @@ def test_one_or_two_types_set_the_tumours_penalty():
     assert widest.task["ER-alpha"] == "BRCA"
 
 
-def test_the_second_tumour_component_is_largely_glioblastomas():
-    proteins = where(results("real-variables"), data="tumours").set_index("variable")
-    four = where(
-        results("real-types"), variable=proteins.sparse_2.abs().nlargest(4).index
+def test_separate_scales_trade_glioblastomas_component_for_a_shared_one():
+    types, growth = (
+        results("real-types"),
+        ["EGFR", "EGFR_pY1068", "EGFR_pY1173", "HER2_pY1248"],
     )
+    four = where(types, variable=growth)
     owners = (four.variance * four.patients).groupby(four.task).sum()
     assert owners.idxmax() == "GBM" and owners.sum() / 3 < owners.GBM
-    without = four.groupby("task").leverage_without.max()
-    assert without.index[without < 0.05].tolist() == ["GBM", "HNSC", "KIRC"]
+    assert four.groupby("variable").leverage_one_scale.first().sum() > 0.95
+    proteins = where(results("real-variables"), data="tumours").set_index("variable")
+    assert proteins.leverage[growth].max() < 0.01
+    by_type = types.groupby("task").first()
+    assert by_type.carried_2.min() > 2
+    assert sorted(by_type.carried_1.nsmallest(2).index) == ["OV", "UCEC"]
+    leading = where(types, variable=proteins.sparse_2.abs().nlargest(3).index)
+    without = leading.groupby("task").leverage_without.max()
+    assert without.index[without < 0.05].tolist() == ["UCEC"]
 
 
 def test_by_default_the_power_loop_only_confirms():

@@ -19,7 +19,7 @@ from sparsepc.studies.runner import Study
 from timing import rematch
 
 STORED = [study for study in STUDIES.values() if study.stored]
-SLOW = ("paper-rivals", "real-sharing", "real-novel", "real-rule")
+SLOW = ("paper-rivals", "real-novel", "real-rule")
 
 
 def draw(rng, size):
@@ -91,7 +91,7 @@ def test_stored_rows_are_what_the_code_now_gives(study):
     assert record["settings"] == study.settings
     if study.prepare and not is_cached():
         pytest.skip("the real data are not in the cache")
-    if study.name == "real-variables":
+    if study.name in ("real-variables", "real-sharing"):
         pytest.skip("its one repetition is too slow; its probe is checked")
     cell, repetition = study.jobs()[0]
     rows = study.trial(study.generator(cell, repetition), **cell)
