@@ -96,11 +96,12 @@ class Pool:
 
 
 def pool_of(sample: AnySample) -> Pool:
-    P = sample.covariance.covariance()
-    if not isinstance(sample, RowSample) or sample.groups is None:
-        return Pool(P, int(sample.sizes.sum()))
+    P, rows = sample.covariance.covariance(), int(sample.sizes.sum())
+    groups = getattr(sample, "groups", None)
+    if not isinstance(sample, RowSample) or groups is None or groups.max() + 1 == rows:
+        return Pool(P, rows)
     thinned = sample.among(np.arange(0, len(P), 1 + len(P) // MOST_COLUMNS))
-    return Pool(P, int(sample.groups.max()) + 1, _one_group(thinned, sample.groups))
+    return Pool(P, int(groups.max()) + 1, _one_group(thinned, groups))
 
 
 def _one_group(sample: RowSample, groups: Indices) -> float | None:

@@ -382,7 +382,7 @@ def plot_task_report(
     ax.plot(shown.score[odd], y[odd], "D", c=ACCENT, markersize=4, label="outlier")
     ax.set_yticks(y, _plain(f"{task} ({n:,})" for task, n in shown.units.items()))
     part = f"lowest {most} of {len(report)} tasks" if len(report) > most else ""
-    ax.set(xlabel="share captured by the other tasks' components", ylabel=part)
+    ax.set(xlabel="leave-one-out score", ylabel=part)
     ax.set_ylim(len(shown) - 0.4, -0.6)
     ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False)
     return ax

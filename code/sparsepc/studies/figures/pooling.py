@@ -168,7 +168,7 @@ def blend(table: pd.DataFrame) -> Figure:
             ax.plot(rows.groupby("n")[best].mean(), "--", color=color, linewidth=0.8)
     errors.axhline(1, color=GREY, linewidth=0.6)
     weights.set(ylabel="weight $w$", ylim=(0, 1))
-    errors.set(ylabel="error, over that of the better end", ylim=(0, None))
+    errors.set(ylabel="error, over the better end’s", ylim=(0, None))
     for ax in (weights, errors):
         plain_log_x(ax)
         ax.set_xlabel("rows in the novel task")
@@ -183,6 +183,7 @@ def borrowing(table: pd.DataFrame) -> Figure:
             curve(ax, where(table, moved=moved), "n", method, label=method, **look)
         plain_log_x(ax)
         ax.set(title=title.capitalize(), xticks=[10, 40, 160])
+        ax.minorticks_off()
     axes[0].set_ylabel("variance captured,\nover the most possible")
     figure.supxlabel("rows in the novel task", size="medium")
     legend_above(figure, axes[0])

@@ -82,6 +82,7 @@ def novel(table: pd.DataFrame) -> Figure:
             curve(ax, rows, "n", method, label=label, **look)
         plain_log_x(ax)
         ax.set(title=data.capitalize(), xticks=rows.n.unique())
+        ax.minorticks_off()
         ax.set_xlabel(f"{SUBJECTS[data]} given")
     axes[0].set_ylabel("held-out variance gained\n(percentage points)")
     legend_above(figure, axes[0])
