@@ -128,7 +128,7 @@ def test_a_covariance_gets_a_summary_and_needs_its_size_to_count_components():
 
 @pytest.mark.parametrize("n", [6, 40])
 def test_simulated_chance_has_the_spectrum_of_gaussian_rows(rng, n):
-    sample = CovarianceSample([np.eye(10)], np.array([n]))
+    sample = CovarianceSample([np.eye(10)], sizes=np.array([n]))
     ours = [_uncorrelated(sample, rng).covariance() for _ in range(500)]
     theirs = [np.corrcoef(rng.normal(size=(10, n))) for _ in range(500)]
     assert_allclose(*(np.linalg.eigvalsh(S).mean(0) for S in (ours, theirs)), atol=0.08)
