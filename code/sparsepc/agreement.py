@@ -63,9 +63,8 @@ def agreement(
     """Compare each task's score with a range that allows for the number of tasks."""
     if np.count_nonzero(leverages) <= k:  # k components would capture all of these
         leverages = sample.covariance.variances
-    if (
-        count := min(int(np.count_nonzero(leverages)), max(MOST_VARIABLES, 2 * k))
-    ) <= k:
+    count = min(int(np.count_nonzero(leverages)), max(MOST_VARIABLES, 2 * k))
+    if count <= k:
         raise ValueError(f"A task report needs more than {k} column(s) that vary.")
     rows = sample.X.among(kept := largest(leverages, count)).dense()
     if sample.observed is not None:

@@ -16,7 +16,7 @@ from .solvers.linalg import Array, Indices, submatrix
 from .solvers.messages import StructureWarning, warn
 
 # Independent units can be merged without bias, which bounds the work on many of them.
-FEWEST_UNITS, MOST_UNITS, MOST_ENTRIES = 32, 2000, 1e8
+FEWEST_MERGED, MOST_MERGED, MOST_ENTRIES = 32, 2000, 1e8
 # A ratio of two sums over all pairs of columns is known well enough from this many.
 MOST_COLUMNS, MOST_TASKS = 300, 50
 
@@ -30,7 +30,7 @@ def _codes(sample: RowSample) -> Indices:
 def squared_error(sample: RowSample, P: Array) -> float:
     """Estimate e from the scatter of one task's rows or groups; NaN if they are few."""
     n, p = sample.X.shape
-    most = int(np.clip(MOST_ENTRIES / p**2, FEWEST_UNITS, MOST_UNITS))
+    most = int(np.clip(MOST_ENTRIES / p**2, FEWEST_MERGED, MOST_MERGED))
     units = members_of(_codes(sample) % most)
     if len(units) < 2 or n < 2 + sample.centre:
         return np.nan
@@ -88,8 +88,11 @@ class Pool:
 
     def noise(self, sample: RowSample, error: float, seed: int | None) -> float:
         """Return the largest error that the rows suggest, scaled to their true one."""
-        rows = replace(sample, groups=None)
-        if not (independent := squared_error(rows, self.P)) > 0:
+        rows, independent = sample, error
+        if sample.groups is not None:
+            rows = replace(sample, groups=None)
+            independent = squared_error(rows, self.P)
+        if len(rows.tasks) < 2 + rows.centre or not independent > 0:
             return 0.0
         maxima = noise_maxima(rows, np.random.default_rng(seed)).max(axis=1)
         return float(np.median(maxima) * np.sqrt(error / independent))
@@ -97,11 +100,12 @@ class Pool:
 
 def pool_of(sample: AnySample) -> Pool:
     P, rows = sample.covariance.covariance(), int(sample.sizes.sum())
-    groups = getattr(sample, "groups", None)
-    if not isinstance(sample, RowSample) or groups is None or groups.max() + 1 == rows:
+    if not isinstance(sample, RowSample) or sample.groups is None:
+        return Pool(P, rows)
+    if (groups := int(sample.groups.max()) + 1) == rows:
         return Pool(P, rows)
     thinned = sample.among(np.arange(0, len(P), 1 + len(P) // MOST_COLUMNS))
-    return Pool(P, int(groups.max()) + 1, _one_group(thinned, groups))
+    return Pool(P, groups, _one_group(thinned, sample.groups))
 
 
 def _one_group(sample: RowSample, groups: Indices) -> float | None:

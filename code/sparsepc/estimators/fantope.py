@@ -282,8 +282,8 @@ class FantopePCA(FantopeModel):
         components are then the classical ones on those that carry most of its variance.
     min_penalty : float, default 0
         A floor under "auto" and "cv", in the units of `penalty`. They shrink as rows
-        are added, and then admit any slight flaw that all rows share; covariances
-        below the floor never count. Only `n_variables` can go lower.
+        are added, and then admit any slight flaw that all rows share, so set it above
+        the covariances that you would ignore. Only `n_variables` can go lower.
     rotate : bool, default False
         Whether to turn the components within their span, by varimax, so that each
         leans on few variables. Their scores may then be correlated. Weights become

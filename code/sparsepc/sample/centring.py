@@ -50,9 +50,9 @@ def standardised(
     if not issparse(table):
         X.stored /= spreads[tasks] if len(spreads) > 1 else spreads
         return X
-    entries = X.stored.tocoo()
-    entries.data /= spreads[tasks[entries.row], entries.col]
-    return Operator(entries.tocsc(), (X.left, X.right / spreads))
+    places = X.stored.tocoo(copy=False)
+    X.stored.data /= spreads[tasks[places.row], places.col]
+    return Operator(X.stored, (X.left, X.right / spreads))
 
 
 def task_counts(table: Matrix, tasks: Indices) -> Array:

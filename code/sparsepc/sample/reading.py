@@ -41,7 +41,7 @@ def read_rows(
     blocks = None if groups is None else read_labels(groups, "groups", X, n)[0]
     options |= {"labels": labels, "task_labels": names}
     sample = RowSample(table, codes, blocks, **options)
-    if len(names) > 1:
+    if len(names) > 1 and sample.scale != "task":
         variances = task_variances(table, codes, sample.task_means, sample.centre)
         warn_of_units(variances, task_counts(table, codes), sample, names)
     return sample
@@ -68,7 +68,8 @@ def read_covariances(
                 f"has {len(variances[0])}."
             )
     sample = CovarianceSample(matrices, sizes=counts, labels=labels, **options)
-    warn_of_units(np.array(variances), counts[:, None], sample, range(len(counts)))
+    if sample.scale != "task":
+        warn_of_units(np.array(variances), counts[:, None], sample, range(len(counts)))
     return sample
 
 
@@ -128,8 +129,6 @@ def _warn_of_totals(table: Matrix, name: str) -> None:
 
 def warn_of_units(variances: Array, counts: Any, sample: AnySample, tasks: Any) -> None:
     """One scale serves all tasks, so larger units drown the others, or are drowned."""
-    if sample.scale == "task":
-        return
     typical = np.quantile(variances, 0.5, axis=0, method="lower")
     excess = np.ma.log(np.ma.divide(variances, typical))  # masked where either is zero
     own = np.maximum(counts - 1, 1)
