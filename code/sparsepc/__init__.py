@@ -7,6 +7,7 @@ from .estimators.joint import JointSparsePCA
 from .estimators.meta import MetaSparsePCA
 from .estimators.pls import SparsePLS
 from .estimators.power import PowerPCA, SparsePowerPCA
+from .examination import Examination, examine
 from .optimum import Optimum, optimal_component
 from .resampling import parallel_analysis, stability_selection
 from .solvers.fantope.result import FantopeResult
@@ -23,6 +24,7 @@ __version__ = version(__name__)
 __all__ = [
     "Components",
     "ConvergenceWarning",
+    "Examination",
     "FantopePCA",
     "FantopeResult",
     "JointSparsePCA",
@@ -35,6 +37,7 @@ __all__ = [
     "SparsePowerPCA",
     "StructureWarning",
     "TuningCurve",
+    "examine",
     "fantope_admm",
     "optimal_component",
     "parallel_analysis",

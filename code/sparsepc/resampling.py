@@ -97,10 +97,15 @@ def stability_selection(
     in_any = np.mean([fit.any(axis=0) for fit in fits], axis=0)
     if not by_component:
         return in_any
-    whole = loadings(np.arange(n))
-    matched = [V[linear_sum_assignment(-np.abs(whole @ V.T))[1]] != 0 for V in fits]
-    shares = {f"PC{j + 1}": row for j, row in enumerate(np.mean(matched, axis=0))}
+    matched = matched_shares(loadings(np.arange(n)), fits)
+    shares = {f"PC{j + 1}": row for j, row in enumerate(matched)}
     return pd.DataFrame(shares | {"any": in_any}, sample.labels)
+
+
+def matched_shares(whole: Array, fits: list[Array]) -> Array:
+    """Match each fit's rows to those of `whole`; say how often each entry is used."""
+    matched = [V[linear_sum_assignment(-np.abs(whole @ V.T))[1]] != 0 for V in fits]
+    return np.mean(matched, axis=0)
 
 
 def parallel_analysis(

@@ -21,6 +21,11 @@ def predicted_share(fitted: Covariance, judged: Covariance, V: Array) -> float:
     return float(gain / (judged.variances.sum() or 1))
 
 
+def both_shares(fitted: Covariance, judged: Covariance, V: Array) -> list[float]:
+    """Return the projected and the predicted share of `judged`."""
+    return [projected_shares(judged, V).sum(), predicted_share(fitted, judged, V)]
+
+
 def describe_scores(data: Covariance, components: Array) -> tuple[Array, Array, Array]:
     """Return the predicted and adjusted shares, as two rows, and the correlations.
 

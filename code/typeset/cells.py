@@ -21,6 +21,8 @@ from sparsepc.studies.figures.style import save
 from sparsepc.studies.freshness import StaleResultWarning
 from sparsepc.studies.metrics import mean
 
+from .tables import markdown_table
+
 
 def stale_notice() -> None:
     """Print a box that names the stale tables, in place of a warning for each."""
@@ -99,16 +101,7 @@ def source(*items: Any, docstrings: bool = True) -> None:
 
 def table(rows: pd.DataFrame, left: int = 1, widths: Sequence[int] = ()) -> Markdown:
     """Return a table whose first `left` columns are text, with relative `widths`."""
-    cells = rows.astype(str)
-    sizes = widths or [
-        max(len(str(name)), cells[name].str.len().max()) for name in cells
-    ]
-    rules = [
-        ":" + "-" * (size + 2) if j < left else "-" * (size + 2) + ":"
-        for j, size in enumerate(sizes)
-    ]
-    lines = [cells.columns.astype(str), rules, *cells.to_numpy()]
-    return Markdown("\n".join("| " + " | ".join(line) + " |" for line in lines))
+    return Markdown(markdown_table(rows, left, widths))
 
 
 def number(

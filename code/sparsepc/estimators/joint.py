@@ -12,7 +12,7 @@ from ..counts import KEEP, CountSearch
 from ..sample.centring import Mask
 from ..sample.chance import count_above_chance
 from ..sample.pooling import AnySample, RowSample
-from ..shares import predicted_share, projected_shares
+from ..shares import both_shares
 from ..solvers.budgets import check_budgets
 from ..solvers.covariance import Covariance, square_root
 from ..solvers.joint import N_STARTS, TOL, JointSolver
@@ -26,8 +26,7 @@ from .power import recorded
 
 def _shares(train: AnySample, judged: Covariance, path: Path) -> list[list[float]]:
     """Return each fit's projected and predicted shares of `judged`."""
-    predicted = partial(predicted_share, train.covariance, judged)
-    return [[projected_shares(judged, V).sum(), predicted(V)] for V in path(train)]
+    return [both_shares(train.covariance, judged, V) for V in path(train)]
 
 
 def _score_fold(test: Mask, sample: RowSample, path: Path) -> list[list[float]]:

@@ -9,6 +9,7 @@ from ..solvers.covariance import Covariance, square_root
 from ..solvers.linalg import Array
 from ..solvers.operator import Matrix, Operator
 from ..solvers.power import power_method
+from .centring import members_of
 from .pooling import AnySample, RowSample
 
 FIRST_TRIED, N_DRAWS = 10, 39
@@ -21,10 +22,20 @@ def count_above_chance(
     k, count, most = 0, 0, min(most, int(sample.sizes.sum()) - 1)
     while count == k < most:  # every component tried so far has counted
         k = min(max(FIRST_TRIED, 4 * k), most)
-        chance = [_spectrum(_uncorrelated(sample, rng), k) for _ in range(n_draws)]
-        ceiling = np.quantile(chance, 0.95, axis=0) * (1 + 2e-6)
-        count = int(np.cumprod(_spectrum(sample.covariance, k) > ceiling).sum())
+        count = count_leading(*against_chance(sample, rng, k, n_draws))
     return count
+
+
+def against_chance(
+    sample: AnySample, rng: np.random.Generator, k: int, n_draws: int = N_DRAWS
+) -> tuple[Array, Array]:
+    """Return the first k eigenvalues, and chance's 95th percentile for each."""
+    chance = [_spectrum(_uncorrelated(sample, rng), k) for _ in range(n_draws)]
+    return _spectrum(sample.covariance, k), np.quantile(chance, 0.95, axis=0)
+
+
+def count_leading(values: Array, ceilings: Array) -> int:
+    return int(np.cumprod(values > ceilings * (1 + 2e-6)).sum())
 
 
 def _spectrum(data: Covariance, k: int) -> Array:
@@ -44,13 +55,15 @@ def _uncorrelated(sample: AnySample, rng: np.random.Generator) -> Covariance:
 
 
 def _shuffled(sample: RowSample, rng: np.random.Generator) -> Matrix:
-    """Shuffle each column's observed values among the rows that have one."""
+    """Shuffle each column's observed values among its task's rows that have one."""
     if issparse(table := sample.table):
         n, counts = table.shape[0], np.diff(table.indptr)
         rows = np.concatenate([rng.choice(n, count, replace=False) for count in counts])
         return csc_array((table.data.copy(), rows, table.indptr), table.shape)
-    mixed = rng.permuted(table, axis=0)
-    if sample.observed is not None:
-        mixed.T[sample.observed.T] = mixed.T[~np.isnan(mixed.T)]
-        mixed[~sample.observed] = np.nan
-    return mixed
+    shuffled = np.empty_like(table)
+    for rows in members_of(sample.tasks):
+        mixed = rng.permuted(own := table[rows], axis=0)
+        if sample.observed is not None:
+            own.T[sample.observed[rows].T] = mixed.T[~np.isnan(mixed.T)]
+        shuffled[rows] = mixed if sample.observed is None else own
+    return shuffled

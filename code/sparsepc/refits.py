@@ -1,0 +1,107 @@
+"""What a joint fit does on other rows: held-out folds, and random halves."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from .estimators.joint import JointSparsePCA
+from .parallel import run_jobs
+from .resampling import matched_shares
+from .sample.centring import Mask
+from .sample.pooling import RowSample
+from .shares import both_shares
+from .solvers.covariance import Covariance, square_root
+from .solvers.joint import Counts, JointSolver
+from .solvers.linalg import Array
+from .solvers.power import power_method
+from .tuning import validator
+
+N_HALVES, N_RANDOM, N_STARTS = 50, 10, 3
+METHODS, MEASURES = ["sparse", "classical", "random"], ["projected", "predicted"]
+
+
+def _refit(part: RowSample, sizes: Counts) -> tuple[Array, Array]:
+    """Return the sparse and the classical loadings of these rows."""
+    solver = JointSolver(square_root(part.covariance), len(sizes))
+    V = solver.dense
+    if len(V):  # else the rows are all alike
+        V = solver.race(islice(solver.starts(sizes), N_STARTS), sizes)
+    return solver.finished(V, sizes)[0], solver.dense
+
+
+def _on_random_support(data: Covariance, size: int, rng: np.random.Generator) -> Array:
+    p = len(data.variances)
+    support = np.sort(rng.choice(p, size, replace=False))
+    weights = np.zeros(size)
+    if (part := data.among(support)).variances.any():
+        weights = power_method(square_root(part), tol=1e-4).components[0]
+    return np.bincount(support, weights, p)
+
+
+def cross_products(rows: RowSample, V: Array, slopes: Array) -> tuple[float, float]:
+    """Return the sum of A_ij x_i x_j over rows and pairs i != j, and its variance.
+
+    A = V' slopes predicts the columns from the scores. If the columns are independent,
+    the sum has mean zero and uncorrelated terms, whose squares estimate its variance.
+    """
+    X, used = rows.X.dense(), np.flatnonzero(V.any(axis=0))
+    A = V[:, used].T @ slopes
+    A[range(len(used)), used] = 0
+    squares = A**2
+    squares[:, used] += A[:, used] * A[:, used].T  # a pair in use is counted both ways
+    free = len(X) - len(np.unique(rows.tasks))  # centring spends a row of each task
+    variance = np.vdot(X[:, used] ** 2 @ squares, X**2) * len(X) / max(free, 1)
+    return float(np.vdot(X[:, used] @ A, X)), float(variance)
+
+
+def _score_fold(test: Mask, sample: RowSample, path: Callable[..., Array]) -> Array:
+    return path(sample.subset(~test), sample.subset(test), test.argmax())
+
+
+def _evidence(
+    train: RowSample, test: RowSample, fold: int, sizes: Counts, seed: int
+) -> Array:
+    """Return a row of two shares for each method, and then `cross_products`."""
+    data, rng = train.covariance, np.random.default_rng([seed, fold])
+    shares = partial(both_shares, data, train.held_out(test.table, test.tasks))
+    draws = ([_on_random_support(data, s, rng) for s in sizes] for _ in range(N_RANDOM))
+    by_chance = np.mean([shares(np.array(V)) for V in draws], axis=0)
+    V, dense = _refit(train, sizes)
+    links = data.covariance_times(V)
+    slopes = links / (links * V).sum(axis=1, keepdims=True).clip(1e-300)
+    agreed = cross_products(test, V, slopes)
+    return np.array([shares(V), shares(dense), by_chance, agreed])
+
+
+def held_out_evidence(
+    sample: RowSample, model: JointSparsePCA, sizes: Counts, rng: np.random.Generator
+) -> tuple[pd.DataFrame, float]:
+    """Return the held-out shares and z, on other folds than those that tuned."""
+    seed = int(rng.integers(2**31))
+    judge = validator(sample, clone(model).set_params(random_state=seed), _score_fold)
+    folds = judge(partial(_evidence, sizes=sizes, seed=seed))
+    index = pd.MultiIndex.from_product([METHODS, range(len(folds))])
+    shares = pd.DataFrame(folds[:, :3].swapaxes(0, 1).reshape(-1, 2), index, MEASURES)
+    total, variance = folds[:, 3].sum(axis=0)
+    # Two folds meet twice, each once as the test, which can double the variance.
+    z = total / np.sqrt(2 * variance) if variance else 0
+    return shares.rename_axis(["method", "fold"]), float(z)
+
+
+def joint_stability(
+    sample: RowSample, model: JointSparsePCA, sizes: Counts, rng: np.random.Generator
+) -> Array:
+    """Return the share of random halves in which each component uses each variable."""
+    units = sample.units()
+    halves = (rng.permutation(units.max() + 1)[units] % 2 == 0 for _ in range(N_HALVES))
+    bar = {"total": N_HALVES, "desc": "halves", "disable": not model.verbose}
+
+    def loadings(rows: Mask) -> Array:
+        return _refit(sample.subset(rows), sizes)[0]
+
+    fits = run_jobs(loadings, halves, model.n_jobs, **bar)
+    return matched_shares(model.components_, fits)

@@ -1,0 +1,4 @@
+"""A Quarto report on the reader's own table: `./run analyse`.
+
+Saved reports import `table_report.report.Report`, so its arguments and methods stay.
+"""

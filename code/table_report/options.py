@@ -1,0 +1,183 @@
+"""The command's options, which a saved report repeats as keyword arguments."""
+
+import argparse
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+MOST_BYTES, MOST_CELLS, MOST_COLUMNS, MOST_TASKS = 100_000_000, 5_000_000, 10_000, 500
+LIMITS = f"{MOST_BYTES // 10**6} MB, {MOST_CELLS:,} cells and {MOST_COLUMNS:,} columns"
+SCALES: dict[str, bool | str] = {"yes": True, "no": False, "task": "task"}
+
+
+@dataclass(frozen=True)
+class Options:
+    """What `parser` describes. None leaves the choice to the report."""
+
+    file: Path
+    id: str | None = None
+    task: str | None = None
+    drop: Sequence[str] = ()
+    keep: Sequence[str] = ()
+    components: int | None = None
+    variables: int | Sequence[int] | None = None
+    scale: str | None = None
+    max_work: float | None = None
+    seed: int = 0
+    sheet: str | None = None
+    sep: str | None = None
+    decimal: str | None = None
+    thousands: str | None = None
+    encoding: str = "utf-8"
+    header: int | None = None
+    skip: Sequence[int] = ()
+    na: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        """Check here, since an edited report does not pass through the parser."""
+        for name in ("drop", "keep", "skip", "na"):
+            if isinstance(one := getattr(self, name), str | int):
+                object.__setattr__(self, name, [one])
+        for name, allowed in (("scale", [*SCALES]), ("decimal", [".", ","])):
+            if (value := getattr(self, name)) not in (None, *allowed):
+                raise ValueError(f"--{name} must be one of {allowed}, not {value!r}.")
+        if self.scale == "task" and self.task is None:
+            raise ValueError("--scale task needs --task to name the column of tasks.")
+        if self.thousands == (self.decimal or "."):
+            raise ValueError("--thousands and --decimal must be different marks.")
+
+
+def _whole(least: int) -> Callable[[str], int]:
+    def convert(text: str) -> int:
+        if not text.strip().isdecimal() or int(text) < least:
+            raise argparse.ArgumentTypeError(
+                f"{text!r} is not a whole number of at least {least}"
+            )
+        return int(text)
+
+    return convert
+
+
+def _counts(text: str) -> int | list[int]:
+    counts = list(map(_whole(1), text.split(",")))
+    return counts if len(counts) > 1 else counts[0]
+
+
+def _mark(text: str) -> str:
+    mark = {"tab": "\t", r"\t": "\t", "space": " "}.get(text, text)
+    if len(mark) != 1 or mark.isalnum() or mark in '"\r\n':
+        raise argparse.ArgumentTypeError(f"{text!r} is not one mark, tab or space")
+    return mark
+
+
+def parser() -> argparse.ArgumentParser:
+    """Return a parser that records only what was typed."""
+    command = argparse.ArgumentParser(
+        prog="./run analyse",
+        usage="%(prog)s FILE [OPTIONS]",
+        description="Render a report on the sparse principal components of a table "
+        "with a row for each observation.",
+        epilog=f"A file may have up to {LIMITS}.",
+        argument_default=argparse.SUPPRESS,
+    )
+    add = command.add_argument
+    add(
+        "file",
+        type=Path,
+        metavar="FILE",
+        help="a CSV, TSV or Excel file; or a report.qmd to render again",
+    )
+    add("--out", type=Path, metavar="DIR", help="where to write (default: results)")
+    add(
+        "--overwrite",
+        action="store_true",
+        help="replace files there that you have edited or made",
+    )
+
+    add = command.add_argument_group("columns").add_argument
+    add("--id", metavar="NAME", help="the column that names each row")
+    add(
+        "--task",
+        metavar="NAME",
+        help="the column of sites or cohorts, to pool and compare",
+    )
+    add(
+        "--drop",
+        action="extend",
+        nargs="+",
+        metavar="NAME",
+        help="columns to leave out",
+    )
+    add(
+        "--keep",
+        action="extend",
+        nargs="+",
+        metavar="NAME",
+        help="columns to use though they look like row numbers",
+    )
+
+    add = command.add_argument_group("the fit").add_argument
+    add(
+        "--components",
+        type=_whole(1),
+        metavar="K",
+        help="how many (default: those above chance, up to 8)",
+    )
+    add(
+        "--variables",
+        type=_counts,
+        metavar="S",
+        help="how many in each, as 5 or 5,3,3 (default: cross-validated)",
+    )
+    add(
+        "--scale",
+        choices=SCALES,
+        help="standardise the columns (default: yes, or task if every task has ten "
+        "rows)",
+    )
+    add(
+        "--max-work",
+        type=float,
+        metavar="W",
+        help="the proof's budget (default: 5e8, a few seconds)",
+    )
+    add(
+        "--seed",
+        type=_whole(0),
+        metavar="N",
+        help="for the shuffles, folds and halves (default: 0)",
+    )
+
+    add = command.add_argument_group("the file").add_argument
+    add("--sheet", metavar="NAME", help="the Excel sheet (default: the first)")
+    add(
+        "--sep",
+        type=_mark,
+        metavar="MARK",
+        help="between fields (default: a comma, or tab in a .tsv file)",
+    )
+    add("--decimal", metavar="MARK", help="a point (the default) or a comma")
+    add("--thousands", type=_mark, metavar="MARK", help="between groups of digits")
+    add("--encoding", metavar="NAME", help="such as cp1252 or utf-16 (default: utf-8)")
+    add(
+        "--header",
+        type=_whole(0),
+        metavar="LINE",
+        help="the line with the names, or 0 for none (default: the first)",
+    )
+    add(
+        "--skip",
+        type=_whole(1),
+        action="extend",
+        nargs="+",
+        metavar="LINE",
+        help="lines to leave out, such as units or totals",
+    )
+    add(
+        "--na",
+        action="extend",
+        nargs="+",
+        metavar="TEXT",
+        help="what marks a gap, besides a blank, NA, N/A, #N/A, NaN and null",
+    )
+    return command

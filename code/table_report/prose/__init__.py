@@ -1,0 +1,1 @@
+"""The report's computed sentences and tables, as Markdown."""

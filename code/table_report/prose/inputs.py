@@ -1,0 +1,147 @@
+"""What was read, and what was decided."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from sparsepc.examination import MOST_COMPONENTS
+
+from ..analysis import OWN_SCALE_ROWS, Analysis
+from ..text import counted, named, percent, series, with_options
+
+
+def read(analysis: Analysis) -> Iterator[str]:
+    table, options = analysis.table, analysis.options
+    (n, p), gaps = table.X.shape, table.X.isna().sum()
+    sheet = f" (the sheet {named(table.sheet)}; `--sheet` picks another)"
+    yield (
+        f"The file{sheet * bool(table.sheet)} has {len(table.labels):,} rows and "
+        f"{table.n_columns:,} columns. The analysis uses {n:,} rows and these {p:,} "
+        f"columns: {series(table.X.columns, 30)}. Each is taken as a measurement, so "
+        "leave out codes for categories with `--drop`."
+    )
+    left = [
+        f"- {counted(len(names), 'column')}, {series(names, 30)}: {with_options(why)}."
+        for why, names in table.columns_out.items()
+    ]
+    for why, lines in (table.rows_out | {"named by --skip": options.skip}).items():
+        if lines:
+            where = f"line{'s' * (len(lines) > 1)} {series(lines, 5, str)}"
+            left.append(
+                f"- {counted(len(lines), 'row')}, {where}: {with_options(why)}."
+            )
+    yield from ("These were left out:", "\n".join(left)) if left else ()
+    if table.renamed and options.header != 0:
+        yield (
+            "Columns with no name, or with a name already taken, are called "
+            f"{series(list(table.renamed))} here."
+        )
+    if not gaps.any():
+        yield "There are no gaps."
+        return
+    yield (
+        f"Gaps take up {counted(gaps.sum(), 'cell')} ({gaps.sum() / (n * p):.2%}), "
+        f"with the most, {gaps.max():,}, in {named(gaps.idxmax())}. Each covariance "
+        "comes from the rows that have both values, which is fair only if whether a "
+        "value is missing has nothing to do with the value. `--na` names other marks "
+        "for a gap."
+    )
+
+
+def scaling(analysis: Analysis) -> str:
+    X, tasks = analysis.table.X, analysis.table.tasks
+    variances = (X if tasks is None else X - X.groupby(tasks).transform("mean")).var()
+    ratio = float(f"{np.sqrt(variances.max() / variances.min()):.2g}")
+    evidence = (
+        f"The widest column, {named(variances.idxmax())}, has {ratio:,g} times the "
+        f"standard deviation of the narrowest, {named(variances.idxmin())}, and "
+        f"{percent(variances.max() / variances.sum(), 1)} of the raw variance, where "
+        f"an equal share is {percent(1 / len(variances), 1)}."
+    )
+    if not analysis.scale:
+        return (
+            "**The columns keep their units,** as you asked, so wider ones count for "
+            f"more. {evidence} `--scale yes` standardises them."
+        )
+    within = "Each task was first centred on its own mean. " * (tasks is not None)
+    if analysis.scale == "task":
+        within = (
+            "Each task has its own means and scales; `--scale yes` gives them all one "
+            "scale. "
+        )
+    elif tasks is not None:
+        within += (
+            f"`--scale task` would give each its own scale, which takes about "
+            f"{OWN_SCALE_ROWS} rows; the smallest has {tasks.value_counts().min()}. "
+        )
+    return (
+        "**The columns were standardised,** so that no choice of units decides the "
+        f"answer. {evidence} {within}If they share a unit, and wider ones should count "
+        "for more, pass `--scale no`."
+    )
+
+
+def number_of_components(analysis: Analysis) -> str:
+    found, options = analysis.found, analysis.options
+    k, count, spectrum = (
+        found.sparse.n_components_,
+        found.n_above_chance,
+        found.spectrum,
+    )
+    at_least = "At least " * (count == len(spectrum))
+    evidence = (
+        f"{at_least}{counted(count, 'classical component')} "
+        f"{'is' if count == 1 else 'are'} stronger than in 95% of tables made by "
+        "shuffling each column on its own."
+    ).replace("0 classical components are", "No classical component is", count == 0)
+    if count < len(spectrum):
+        share, chance = (percent(x, 2) for x in spectrum.iloc[count])
+        evidence += (
+            f" The {'next' if count else 'first'} has {share} of the variance, where "
+            f"shuffles reach {chance}."
+        )
+    why = ""
+    if options.components or isinstance(options.variables, Sequence):
+        why = ", as you asked"
+    elif count > MOST_COMPONENTS:
+        why = ", the most that a report takes unasked"
+    elif not count:
+        why = " all the same"
+    return (
+        f"**{counted(k, 'component')} {'was' if k == 1 else 'were'} fitted{why}.** "
+        f"{evidence} `--components` sets the number."
+    )
+
+
+def lengths(analysis: Analysis) -> str:
+    """Say how long the lists are, as in "5 of 25 variables each"."""
+    sizes = np.count_nonzero(V := analysis.found.sparse.components_, axis=1)
+    each = " each" * (len(sizes) > 1)
+    if np.ptp(sizes):
+        return f"{series(sizes, 99, str)} of the {V.shape[1]:,} variables"
+    return f"{sizes[0]:,} of the {V.shape[1]:,} variables{each}"
+
+
+def sparsity(analysis: Analysis) -> str:
+    model = analysis.found.sparse
+    lead = f"**The {'component uses' if model.n_components_ == 1 else 'components use'}"
+    lead += f" {lengths(analysis)}"
+    if model.tuning_curve_ is None or model.predicted_curve_ is None:
+        return f"{lead}, as you asked.** Without `--variables`, the data would choose."
+    if model.sparsity_ == "peak":
+        means = model.tuning_curve_.mean
+        why = (
+            f"In cross-validation, the variance kept peaks at {percent(means.max(), 1)}"
+            f", against {percent(means[0], 1)} with one variable a component and "
+            f"{percent(means[-1], 1)} with all."
+        )
+    else:
+        curve = model.predicted_curve_
+        chosen = curve.mean[curve.values == model.n_nonzero_][0]
+        why = (
+            "In cross-validation no short list clearly did best, so this is the fewest "
+            f"found to predict {percent(model.keep)} of what classical PCA does: "
+            f"{percent(chosen, 1)} of the variance, against "
+            f"{percent(curve.mean[-1], 1)}."
+        )
+    return f"{lead}.** {why} `--variables` sets the count."

@@ -1,0 +1,171 @@
+"""The part that each column and row plays, with a reason for whatever is left out."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+import pandas as pd
+
+from sparsepc.examination import FEWEST_ROWS
+from sparsepc.solvers.messages import listing
+
+from ..options import MOST_TASKS, Options
+from ..text import tidy
+from .cells import read_cells
+from .checks import cautions, looks_like_row_numbers, refuse_other_tables
+from .layout import lay_out
+from .numbers import Style, blank_gaps, read_numbers
+
+ROW_NUMBERS = "looks like row numbers or identifiers; --keep uses it"
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows are indexed by line. `labels` has all of them, and `X` those in use."""
+
+    X: pd.DataFrame
+    tasks: pd.Series | None
+    labels: pd.DataFrame
+    sheet: str
+    n_columns: int
+    columns_out: dict[str, list[str]]
+    rows_out: dict[str, list[int]]
+    renamed: dict[str, str]
+    cautions: list[str]
+
+
+def _find(option: str, given: Sequence[str | None], columns: pd.Index) -> list[str]:
+    """Return the columns meant by names, or by lists of them with commas."""
+    spellings = {name.casefold(): name for name in columns} | {n: n for n in columns}
+    found = []
+    for whole in (tidy(str(name)) for name in given if name is not None):
+        listed = option in ("drop", "keep") and whole.casefold() not in spellings
+        for name in map(tidy, whole.split(",") if listed else [whole]):
+            if not (match := spellings.get(name) or spellings.get(name.casefold())):
+                near = get_close_matches(name, columns.tolist())
+                hint = (
+                    f"Try {listing(near)}" if near else f"They are {listing(columns)}"
+                )
+                raise ValueError(f"--{option}: no column is called {name!r}. {hint}.")
+            found.append(match)
+    return found
+
+
+def _check_names(numbers: pd.DataFrame, options: Options) -> None:
+    names, style = numbers.columns, Style(options.decimal, options.thousands)
+    numeric = [name for name in names if style.fits(name.split(" (")[0])]
+    if options.header is None and 2 * len(numeric) > len(names):
+        raise ValueError(
+            f"The first line holds numbers, such as {numeric[0]!r}. Pass --header 0 if "
+            "the columns have no names, or --header 1 if those are their names."
+        )
+
+
+def _task_labels(column: pd.Series) -> pd.Series:
+    labels = column.map(lambda cell: tidy(unicodedata.normalize("NFKC", cell)))
+    if (count := labels.nunique()) > MOST_TASKS or 2 * count > len(labels):
+        raise ValueError(
+            f"--task {column.name!r} has {count:,} labels in {len(labels):,} rows. A "
+            f"task needs two rows or more, and the limit is {MOST_TASKS} tasks."
+        )
+    return labels
+
+
+def _idle_rows(X: pd.DataFrame, tasks: pd.Series | None) -> pd.Series:
+    """Return why each row cannot be used, or a blank."""
+    why = pd.Series("", X.index).mask(X.isna().all(axis=1), "no number to analyse")
+    if tasks is not None:
+        why[(why == "") & (tasks == "")] = "no task"
+        lone = ~tasks[why == ""].duplicated(keep=False)
+        why[lone.index[lone]] = "the only row of its task"
+    return why
+
+
+def _idle_columns(X: pd.DataFrame, tasks: pd.Series | None) -> dict[str, pd.Series]:
+    idle = {"empty": X.count() == 0, "fewer than three values": X.count() < 3}
+    idle["constant"] = X.max() == X.min()
+    if tasks is not None:
+        within = X.groupby(tasks)
+        idle["constant within each task"] = ~(within.max() > within.min()).any()
+    return idle
+
+
+def _grouped(reasons: dict) -> dict:
+    groups: dict = {}
+    for key, why in reasons.items():
+        groups.setdefault(why, []).append(key)
+    return groups
+
+
+def read_table(options: Options) -> Table:
+    lines, sheet = read_cells(options)
+    raw, renamed = lay_out(lines, options)
+    ids, task, drop, keep = (
+        _find(option, given, raw.columns)
+        for option, given in (
+            ("id", [options.id]),
+            ("task", [options.task]),
+            ("drop", options.drop),
+            ("keep", options.keep),
+        )
+    )
+    out = dict.fromkeys(drop, "named by --drop")
+    out |= dict.fromkeys(ids, "names the rows") | dict.fromkeys(task, "names the tasks")
+    cells = blank_gaps(raw, options)
+    X = read_numbers(cells.drop(columns=list(out)), options)
+    _check_names(X, options)
+    text = raw.columns.difference([*X, *out], sort=False)
+    if len(words := text.intersection(keep)):
+        raise ValueError(f"--keep names text, and not numbers: {listing(words)}.")
+    out |= dict.fromkeys(text, "text or dates")
+    refuse_other_tables(X.drop(columns=X.columns[X.isna().all()]))
+    for name in X.columns.difference(keep, sort=False):
+        nameless = options.header != 0 and renamed.get(name) == ""
+        if looks_like_row_numbers(X[name], nameless and name == raw.columns[0]):
+            out[name] = ROW_NUMBERS
+    X = X.drop(columns=list(out), errors="ignore")
+
+    tasks = _task_labels(cells[task[0]]) if task else None
+    rows_out = _idle_rows(X, tasks)
+    X, tasks = X[rows_out == ""], None if tasks is None else tasks[rows_out == ""]
+    for why, idle in _idle_columns(X, tasks).items():
+        out = dict.fromkeys(X.columns[idle], why) | out
+    X = X.drop(columns=list(out), errors="ignore")
+
+    names = (n for n in raw if out.get(n) in ("text or dates", ROW_NUMBERS))
+    ids = ids or [n for n in names if raw[n].is_unique and all(raw[n])][:1]
+    notes = list(cautions(X, raw.loc[X.index, text.union(ids)]))
+    if ids and (repeats := raw[ids[0]].duplicated().sum()):
+        notes.append(
+            f"{repeats:,} row(s) repeat an identifier. The checks take rows to be "
+            "independent, so repeated measurements make a fit look surer than it is."
+        )
+    table = Table(
+        X=X,
+        tasks=tasks,
+        labels=raw[list(dict.fromkeys(ids + task))],
+        sheet=sheet,
+        n_columns=raw.shape[1],
+        columns_out=_grouped({name: out[name] for name in raw if name in out}),
+        rows_out=_grouped(rows_out[rows_out != ""].to_dict()),
+        renamed=renamed,
+        cautions=notes,
+    )
+    _check_enough(table)
+    return table
+
+
+def _check_enough(table: Table) -> None:
+    n, p = table.X.shape
+    if n < FEWEST_ROWS or p < 2:
+        reasons = (
+            f"{listing(names)} ({why})" for why, names in table.columns_out.items()
+        )
+        left = (
+            f" Left out: {'; '.join(reasons)}." if table.columns_out and p < 2 else ""
+        )
+        raise ValueError(
+            f"A report needs {FEWEST_ROWS} rows and 2 numeric columns that vary, but "
+            f"there are {n} and {p}.{left}"
+        )

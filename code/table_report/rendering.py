@@ -1,0 +1,59 @@
+"""Fill in the template, and have Quarto render it away from the reader's folder."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from .text import escaped, literal, shortened
+
+TEMPLATE = Path(__file__).with_name("report.qmd")
+
+
+def fill_template(file: Path, folder: Path, settings: dict[str, Any]) -> str:
+    """Point at the table by a relative path, so that the two can move together."""
+    path = os.path.relpath(file, folder)
+    arguments = [literal(path), *(f"{k}={literal(v)}" for k, v in settings.items())]
+    title = f"Sparse PCA of {escaped(shortened(file.name, 40))}"
+    return Template(TEMPLATE.read_text(encoding="utf-8")).substitute(
+        title=json.dumps(title, ensure_ascii=False),
+        arguments="\n".join(f"    {argument}," for argument in arguments),
+    )
+
+
+def check_quarto() -> None:
+    if not shutil.which("quarto"):
+        raise ValueError("Quarto is not on the PATH. Use ./run analyse, which has it.")
+
+
+def link_neighbours(folder: Path, stage: Path) -> None:
+    """Let an edited report find the pictures and files that lie beside it."""
+    for path in folder.iterdir():
+        ours = re.fullmatch(
+            r"report(\.\w+|_files)|loadings\.csv|scores\.csv", path.name
+        )
+        if not ours and not path.name.startswith((".", "_quarto")):
+            (stage / path.name).symlink_to(path)
+
+
+def render(source: Path, folder: Path) -> None:
+    """Render beside `source`, running its cells in `folder`."""
+    result = subprocess.run(
+        ["quarto", "render", source.name, "--execute-dir", folder],
+        cwd=source.parent,
+        env=os.environ | {"QUARTO_PYTHON": sys.executable, "NO_COLOR": "1"},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+    )
+    if result.returncode:
+        lines = re.sub(r"\x1b\[[\d;]*m", "", result.stdout).strip().splitlines()
+        ending = "\n".join(lines[-20:])
+        raise ValueError(f"{ending}\n\nQuarto failed, so nothing was written.")

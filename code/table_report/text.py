@@ -1,0 +1,68 @@
+"""Users' text, made safe for a page, a figure or a spreadsheet."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from typing import Any
+
+# Control codes, which XML forbids, and those that reverse the text around them.
+UNPRINTABLE = re.compile(
+    r"[\s\x00-\x1f\x7f-\x9f\ufeff\ufffe\uffff\ud800-\udfff\u202a-\u202e\u2066-\u2069]+"
+)
+FORMULA = re.compile(r"(?![+-]?\d+(\.\d+)?\Z)[\s\x00]*[=+\-@＝＋－＠]")
+
+
+def tidy(text: str) -> str:
+    """Return one printable line, with accents spelt one way."""
+    return UNPRINTABLE.sub(" ", unicodedata.normalize("NFC", text)).strip()
+
+
+def shortened(text: str, most: int) -> str:
+    """Cut the middle, since long names often share a beginning or an end."""
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+
+
+def escaped(text: Any) -> str:
+    """Return Markdown that prints as this text does, on one line."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", tidy(str(text)))
+
+
+def named(name: Any) -> str:
+    """Return a name as Markdown, set apart from the prose."""
+    return f"“{escaped(shortened(str(name), 60))}”"
+
+
+def with_options(sentence: str) -> str:
+    """Escape a message, and set the options in it as code."""
+    return re.sub(r"(?<= )\\-\\-([a-z]+)(?:\\(-work))?", r"`--\1\2`", escaped(sentence))
+
+
+def series(
+    items: Sequence[Any], most: int = 12, quote: Callable[..., str] = named
+) -> str:
+    """Join the first few items as a sentence would."""
+    words = [quote(item) for item in items[:most]]
+    words += [f"{len(items) - most:,} more"] * (len(items) > most)
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(share: float, digits: int = 0) -> str:
+    return f"{share:z.{digits}%}".replace("-", "−")
+
+
+def signed(value: float, digits: int = 2) -> str:
+    return f"{value:z.{digits}f}".replace("-", "−")
+
+
+def inert(cell: str) -> str:
+    """Stop a spreadsheet from running a cell as a formula."""
+    return f"'{cell}" if FORMULA.match(cell) else cell
+
+
+def literal(value: Any) -> str:
+    """Return Python for a value, with nothing that Quarto would take for its own."""
+    return re.sub(r"[`{}]", lambda mark: rf"\x{ord(mark[0]):x}", repr(value))
