@@ -46,7 +46,6 @@ PLAIN = {
     r"^With n_features = (\d+), n_components": r"With \1 columns, --components",
     r"^n_nonzero": "--variables",
     r"^max_work": "--max-work",
-    r"^tasks has labels": "The --task column has labels",
     r"of X is (\S+); change units": r"of the table is \1; change units",
 }
 

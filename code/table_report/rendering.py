@@ -10,7 +10,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from .text import escaped, literal, shortened
+from .text import literal, shortened, tidy
 
 TEMPLATE = Path(__file__).with_name("report.qmd")
 
@@ -19,7 +19,9 @@ def fill_template(file: Path, folder: Path, settings: dict[str, Any]) -> str:
     """Point at the table by a relative path, so that the two can move together."""
     path = os.path.relpath(file, folder)
     arguments = [literal(path), *(f"{k}={literal(v)}" for k, v in settings.items())]
-    title = f"Sparse PCA of {escaped(shortened(file.name, 40))}"
+    # Quarto runs shortcodes in a title however they are escaped, so marks are dropped.
+    name = shortened(tidy(re.sub(r"[^\w.,()-]", " ", file.name)), 40)
+    title = "Sparse PCA of " + re.sub(r"([_.])", r"\\\1", name)
     return Template(TEMPLATE.read_text(encoding="utf-8")).substitute(
         title=json.dumps(title, ensure_ascii=False),
         arguments="\n".join(f"    {argument}," for argument in arguments),

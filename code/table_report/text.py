@@ -9,6 +9,7 @@ from typing import Any
 UNPRINTABLE = re.compile(
     r"[\s\x00-\x1f\x7f-\x9f\ufeff\ufffe\uffff\ud800-\udfff\u202a-\u202e\u2066-\u2069]+"
 )
+MARKS = re.compile(r"[!-/:-@\[-`{-~]")
 FORMULA = re.compile(r"(?![+-]?\d+(\.\d+)?\Z)[\s\x00]*[=+\-@＝＋－＠]")
 
 
@@ -23,8 +24,18 @@ def shortened(text: str, most: int) -> str:
 
 
 def escaped(text: Any) -> str:
-    """Return Markdown that prints as this text does, on one line."""
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", tidy(str(text)))
+    """Return Markdown that prints as this text does, on one line.
+
+    Backslashes are not enough: Typst would still take a leading dash for a list. So
+    anything but plain words goes to each format in that format's own character codes.
+    """
+    text = tidy(str(text))
+    if re.fullmatch(r"[^\W_]{1,30}( [^\W_]{1,30})*|", text):
+        return text
+    html = MARKS.sub(lambda mark: f"&#{ord(mark[0])};", text)
+    breakable = re.sub(r"(\S{30})(?=\S{10})", "\\1\u200b", text)
+    typst = MARKS.sub(lambda mark: rf"\u{{{ord(mark[0]):x}}}", breakable)
+    return f'`{html}`{{=html}}`#"{typst}";`{{=typst}}'
 
 
 def named(name: Any) -> str:
@@ -34,7 +45,11 @@ def named(name: Any) -> str:
 
 def with_options(sentence: str) -> str:
     """Escape a message, and set the options in it as code."""
-    return re.sub(r"(?<= )\\-\\-([a-z]+)(?:\\(-work))?", r"`--\1\2`", escaped(sentence))
+    parts = re.split(r"(?<= )(--[a-z][a-z-]*(?:=[\d.e+-]*\d)?)", sentence)
+    for j, part in enumerate(parts):
+        before, after = (" " * (end == " ") for end in (part[:1], part[-1:]))
+        parts[j] = f"`{part}`" if j % 2 else f"{before}{escaped(part)}{after}"
+    return "<!---->".join(parts)  # or one code span would run into the next
 
 
 def series(

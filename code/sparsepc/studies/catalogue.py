@@ -26,6 +26,7 @@ from .single import (
     rules,
     several,
     shortfalls,
+    verdicts,
 )
 from .single import simulations as single
 
@@ -66,6 +67,7 @@ _ENTRIES: list[tuple[Study, dict[str, Drawing]]] = [
     (counts.REAL, {}),
     (outside.SCALES, {"scales": joint.scales}),
     (outside.TISSUES, {}),
+    (verdicts.VERDICTS, {}),
     (CERTIFICATES, {}),
     (HARD_CERTIFICATES, {}),
     (shortcuts.LEAVING, {}),

@@ -61,7 +61,7 @@ def optimum(analysis: Analysis) -> str:
             f"PC1 is proved to have at least {percent(least, 1)} of the most variance "
             f"that any component of {size} can have. The search ended before it could "
             f"name the best one; PC1 has {percent(share, 1)} of the variance of the "
-            "best that it found. `--max-work` lets it go on."
+            "best that it found."
         )
     elif share > 1 - 1e-6:
         text = f"PC1 is proved best: no component of {size} has more variance."
@@ -80,7 +80,7 @@ def optimum(analysis: Analysis) -> str:
         )
         if found.sparse.n_components_ > 1:
             text += " Components fitted together give up some variance, to differ."
-    return text
+    return text if best.optimal_[0] else f"{text} `--max-work` prolongs the search."
 
 
 def agreement(analysis: Analysis) -> str:

@@ -51,9 +51,10 @@ def verdict(analysis: Analysis) -> Iterator[str]:
         )
     else:
         yield (
-            f"{headline} In those rows, {counted(k, 'sparse component')} of "
-            f"{lengths(analysis)} predict{'s' * (k == 1)} {percent(means['sparse'], 1)}"
-            f" of the variance{within}. Classical PCA, which uses every variable, "
+            f"{headline} In those rows, {counted(k, 'sparse component')}, using "
+            f"{lengths(analysis)}, predict{'s' * (k == 1)} "
+            f"{percent(means['sparse'], 1)} of the variance{within}. Classical PCA, "
+            "which uses every variable, "
             f"predicts {percent(means['classical'], 1)}, and variables picked at random"
             f" {percent(means['random'], 1)}. "
             + {
@@ -130,9 +131,10 @@ def components(analysis: Analysis) -> Iterator[str]:
             "Correlation": rows.correlation.map(signed),
             "Stability": rows.stability.map(percent),
         }
-        yield f"### {name}"
+        yield f'::: {{.block breakable="false"}}\n### {name}'
         yield " ".join(_describe(analysis, j, rows))
         yield markdown_table(pd.DataFrame(shown)[:MOST_LISTED], widths=(58, 10, 14, 12))
+        yield ":::"
 
 
 def warned(analysis: Analysis, most: int = 12) -> str:

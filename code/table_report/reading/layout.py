@@ -1,6 +1,7 @@
 """Which line holds the names, and which lines hold observations."""
 
 from collections import Counter
+from statistics import median_high
 
 import pandas as pd
 
@@ -17,18 +18,20 @@ def _filled(cells: list[str]) -> int:
 
 
 def _check_separator(lines: Lines, options: Options) -> None:
-    """Refuse lines that another separator would split more, and more evenly."""
+    """Unless --sep settles it, refuse lines that another mark splits as well."""
     sample, sep = list(lines.values())[-50:], separator(options)
-    width = max(map(len, sample))
+    width = median_high(map(len, sample))
     for mark, typed in OTHER_SEPARATORS.items():
         counts = Counter(sum(cell.count(mark) for cell in row) for row in sample)
         count, times = counts.most_common(1)[0]
-        if mark != sep and count + 1 > max(width - 1, 1) and 2 * times > len(sample):
+        rival = count >= max(width - 2, 1) and 2 * times > len(sample)
+        if mark != sep and rival and (width == 1 or not options.sep):
             raise ValueError(
-                f"The fields are not separated by {sep!r}. Pass --sep {typed}, with "
-                "--decimal , if numbers are written like 12,5."
+                f"The fields seem to be separated by {mark!r}. Pass --sep {typed}, and "
+                "--decimal , if numbers are written like 12,5. If the separator really "
+                f"is {sep!r}, say so with --sep."
             )
-    if width == 1:
+    if max(map(len, sample)) == 1:
         raise ValueError(
             f"Splitting at {sep!r} leaves one column. If another mark separates the "
             "fields, pass it, as in --sep space."

@@ -99,9 +99,10 @@ def _diagnosis(cells: pd.DataFrame, faulty: np.ndarray) -> str:
         if Style(*way).fits(cell):
             return f"{fault} Mend it, or pass {say} if all numbers are written so."
     others = f" These columns have such cells: {listing(cells.columns[hit])}."
+    plain = "Write it as a plain number, such as -12.5"
     gap = f"If it marks a gap, pass --na={cell[:60]!r}. Otherwise mend it"
     return (
-        f"{fault} {'Remove its unit or sign' if DRESSED.fullmatch(cell) else gap}, or "
+        f"{fault} {plain if DRESSED.fullmatch(cell) else gap}, or "
         f"leave out the column with --drop {name!r} (--id if it names the rows)."
         f"{others if hit.sum() > 1 else ''}"
     )

@@ -8,11 +8,12 @@ from difflib import get_close_matches
 import pandas as pd
 
 from sparsepc.examination import FEWEST_ROWS
+from sparsepc.sample.tables import check_spelling
 from sparsepc.solvers.messages import listing
 
 from ..options import MOST_TASKS, Options
 from ..text import tidy
-from .cells import read_cells
+from .cells import Lines, read_cells
 from .checks import cautions, looks_like_row_numbers, refuse_other_tables
 from .layout import lay_out
 from .numbers import Style, blank_gaps, read_numbers
@@ -52,13 +53,13 @@ def _find(option: str, given: Sequence[str | None], columns: pd.Index) -> list[s
     return found
 
 
-def _check_names(numbers: pd.DataFrame, options: Options) -> None:
+def _check_names(numbers: pd.DataFrame, top: int, options: Options) -> None:
     names, style = numbers.columns, Style(options.decimal, options.thousands)
     numeric = [name for name in names if style.fits(name.split(" (")[0])]
     if options.header is None and 2 * len(numeric) > len(names):
         raise ValueError(
             f"The first line holds numbers, such as {numeric[0]!r}. Pass --header 0 if "
-            "the columns have no names, or --header 1 if those are their names."
+            f"the columns have no names, or --header {top} if those are their names."
         )
 
 
@@ -69,6 +70,7 @@ def _task_labels(column: pd.Series) -> pd.Series:
             f"--task {column.name!r} has {count:,} labels in {len(labels):,} rows. A "
             f"task needs two rows or more, and the limit is {MOST_TASKS} tasks."
         )
+    check_spelling(pd.Index(labels.unique()), "The --task column")
     return labels
 
 
@@ -78,7 +80,8 @@ def _idle_rows(X: pd.DataFrame, tasks: pd.Series | None) -> pd.Series:
     if tasks is not None:
         why[(why == "") & (tasks == "")] = "no task"
         lone = ~tasks[why == ""].duplicated(keep=False)
-        why[lone.index[lone]] = "the only row of its task"
+        labels = listing(tasks[lone.index[lone]].tolist())
+        why[lone.index[lone]] = f"no other row has the same task ({labels})"
     return why
 
 
@@ -100,6 +103,16 @@ def _grouped(reasons: dict) -> dict:
 
 def read_table(options: Options) -> Table:
     lines, sheet = read_cells(options)
+    try:
+        return _read_lines(lines, sheet, options)
+    except ValueError as error:
+        if not sheet or options.sheet:
+            raise
+        advice = f"This is the first sheet, {sheet!r}; --sheet picks another."
+        raise ValueError(f"{error} {advice}") from None
+
+
+def _read_lines(lines: Lines, sheet: str, options: Options) -> Table:
     raw, renamed = lay_out(lines, options)
     ids, task, drop, keep = (
         _find(option, given, raw.columns)
@@ -114,7 +127,7 @@ def read_table(options: Options) -> Table:
     out |= dict.fromkeys(ids, "names the rows") | dict.fromkeys(task, "names the tasks")
     cells = blank_gaps(raw, options)
     X = read_numbers(cells.drop(columns=list(out)), options)
-    _check_names(X, options)
+    _check_names(X, min(lines.keys() - options.skip), options)
     text = raw.columns.difference([*X, *out], sort=False)
     if len(words := text.intersection(keep)):
         raise ValueError(f"--keep names text, and not numbers: {listing(words)}.")
