@@ -39,4 +39,7 @@ fi
 printf 'submitted-by: A Name\ncollaborators: [%s]\n' "$(echo "Another Name"{1..6},)" >submission.yml
 quarto render --profile report # which fails unless it has 6 to 8 pages
 test -s _submission/report.pdf
-echo "The wheel, the git install and the render without conda all work."
+python -c "from sklearn.datasets import load_wine as w; w(as_frame=True).data.to_csv('wine.csv')"
+python -m table_report wine.csv
+test -s results/report.pdf
+echo "The wheel, the git install and the renders without conda all work."

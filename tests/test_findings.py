@@ -32,6 +32,7 @@ from sparsepc.studies.single.optima import BY_HAND, best_cells
 from sparsepc.studies.single.outside import tissue_links
 from sparsepc.studies.single.simulations import limiting_overlap
 from sparsepc.studies.single.tables import tissues
+from sparsepc.studies.single.verdicts import NOISE
 
 
 def means(name, column, by, **conditions):
@@ -606,3 +607,12 @@ def test_the_pairs_against_pma():
     assert ours.recall["given, 0.5"] > theirs.recall["given, 0.5"]
     assert ours.recall["tuned, 0.5"] < min(theirs.recall["tuned, 0.5"], 2 / 3)
     assert theirs["size"]["tuned, 0.5"] > 45 and 10 < ours["size"]["tuned, 0.5"] < 20
+
+
+def test_the_verdict_seldom_finds_anything_in_noise_unless_rows_repeat():
+    found, nothing = (
+        means("verdicts", word, "design") for word in ("found", "nothing")
+    )
+    assert found[list(NOISE)].max() <= 0.03 and nothing[list(NOISE)].min() > 0.85
+    assert found["Every row given twice"] > 0.5
+    assert found["Correlation 0.2"] < 0.5 < 0.9 < found["Correlation 0.4"]

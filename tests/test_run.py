@@ -99,6 +99,14 @@ def test_arguments_and_the_exit_status_pass_through(run):
     assert (result.stdout, result.returncode) == ("a  b\n", 3)
 
 
+def test_analyse_runs_in_the_callers_folder(run, checkout, tmp_path, monkeypatch):
+    run("echo")
+    (checkout / ".env-conda/bin/python").write_text('#!/bin/sh\npwd -P; echo "$4"\n')
+    monkeypatch.chdir(tmp_path)
+    found = run("analyse", "my  table.csv").stdout.splitlines()
+    assert found == [str(tmp_path.resolve()), "my  table.csv"]
+
+
 CHAPTER = ["quarto render chapters/simulations.qmd --to html"]
 
 

@@ -13,9 +13,12 @@ from .agreement import agreement, dealt_units
 from .estimators.joint import JointSparsePCA
 from .estimators.power import PowerPCA, SparsePowerPCA
 from .refits import held_out_evidence, joint_stability
+from .sample.centring import standardised
 from .sample.chance import FIRST_TRIED, against_chance, count_leading
+from .sample.pooling import RowSample
 from .sample.reading import check_usable, read_rows
 from .sample.scores import scores_about
+from .solvers.linalg import Array
 from .solvers.settings import check_count, check_settings
 
 FEWEST_ROWS, MOST_COMPONENTS, QUICK_WORK = 10, 8, 5e8
@@ -33,7 +36,9 @@ class Examination:
     classical : PowerPCA
         As many classical components.
     scores : ndarray of shape (n, k)
-        Each row's sparse scores.
+        Each row's sparse scores; NaN if it lacks all of a component's variables.
+    correlations : DataFrame of shape (p, k)
+        Each variable's correlation with each score, in the rows that have it.
     spectrum : DataFrame
         The leading classical components' `share` of variance, and the 95th percentile
         of that share once each column is shuffled, as `chance`.
@@ -41,13 +46,14 @@ class Examination:
         How many of those come before the first that chance matches.
     held_out : DataFrame
         By `method` and `fold`, the `projected` and `predicted` shares of held-out
-        variance: "sparse", "classical", and "random" supports of the same sizes.
+        variance: "sparse", "classical", and "random" supports of the same sizes,
+        each with the weights that add most variance to the earlier ones'.
     z : float
         How far held-out rows correlate as the sparse scores predict, in standard
         errors from what independent columns would give.
     verdict : str
-        "found" if z passes 3, or 5 when no component is above chance. Otherwise
-        "unconfirmed" if some component is above chance, and "nothing" if none is.
+        "found" if z passes 3, or 5 when no component is above chance. It is
+        "nothing" if none is and z is under 3, and otherwise "unconfirmed".
     stability : DataFrame of shape (p, k)
         The share of 50 random halves in which each component uses each variable.
     resampled : str
@@ -70,7 +76,8 @@ class Examination:
 
     sparse: JointSparsePCA
     classical: PowerPCA
-    scores: np.ndarray
+    scores: Array
+    correlations: pd.DataFrame
     spectrum: pd.DataFrame
     n_above_chance: int
     held_out: pd.DataFrame
@@ -86,12 +93,22 @@ class Examination:
 def verdict_of(n_above_chance: int, z: float) -> str:
     if z > (CONFIRMING if n_above_chance else ALONE):
         return "found"
-    return "unconfirmed" if n_above_chance else "nothing"
+    return "unconfirmed" if n_above_chance or z > CONFIRMING else "nothing"
+
+
+def _scores_and_correlations(sample: RowSample, V: Array) -> tuple[Array, Array]:
+    """Use the rows themselves, since pairwise covariances can overstate a link."""
+    about = sample.table, sample.tasks, sample.task_means, sample.task_spreads
+    T, X = scores_about(*about, V), standardised(*about).dense()
+    seen = 1.0 - np.isnan(sample.table)
+    squares = seen.T @ T**2 - (seen.T @ T) ** 2 / seen.sum(axis=0)[:, None]
+    norms = np.sqrt((X**2).sum(axis=0)[:, None] * squares.clip(0))
+    return np.where(seen @ V.T**2 > 0, T, np.nan), X.T @ T / norms.clip(1e-300)
 
 
 def examine(
     X: Any,
-    n_components: int | None = None,
+    n_components: int | str = "auto",
     n_nonzero: int | Sequence[int] | str = "auto",
     *,
     tasks: Any = None,
@@ -110,8 +127,9 @@ def examine(
     ----------
     X : array or DataFrame of shape (n, p)
         The table, with at least ten rows.
-    n_components : int, optional
-        By default, those that are stronger than chance: at least 1 and at most 8.
+    n_components : int or "auto", default "auto"
+        "auto" takes those that are stronger than chance, but at least 1 and at most 8.
+        Given a list of counts, it takes as many as there are counts.
     n_nonzero : int or sequence of int or "auto", default "auto"
         As for `JointSparsePCA`.
     tasks : array or Series of length n, optional
@@ -154,9 +172,9 @@ def examine(
     shared |= {"scale": scale == "task" or scale}
     work: Any = {"n_jobs": n_jobs, "verbose": verbose}
     check_settings(shared | work | {"max_work": max_work})
-    if n_components is None and np.ndim(n_nonzero):
+    if n_components == "auto" and np.ndim(n_nonzero):
         n_components = np.size(n_nonzero)
-    k = 1 if n_components is None else n_components
+    k = 1 if n_components == "auto" else check_count(n_components, "n_components")
     sparse = JointSparsePCA(k, n_nonzero, **shared, **work)
     if issparse(X):
         raise TypeError("X cannot be a sparse matrix: pass X.toarray().")
@@ -172,7 +190,7 @@ def examine(
     own, chance = against_chance(sample, rng, min(max(FIRST_TRIED, k), p, n - 1))
     spectrum = pd.DataFrame({"share": own, "chance": chance}, range(1, len(own) + 1))
     count = count_leading(own, chance)
-    if n_components is None:
+    if n_components == "auto":
         sparse.n_components = k = min(max(count, 1), MOST_COMPONENTS)
     stage(f"Fitting {k} sparse component(s)")
     V = sparse._fit(X, sample).components_
@@ -187,11 +205,12 @@ def examine(
     if units is not None:
         stage("Comparing the tasks")
         report = agreement(sample, units, (V**2).sum(axis=0), k, rng)
-    about = sample.table, sample.tasks, sample.task_means, sample.task_spreads
+    scores, correlations = _scores_and_correlations(sample, V)
     return Examination(
         sparse=sparse,
         classical=PowerPCA(k, **shared)._fit(X, sample),
-        scores=scores_about(*about, V),
+        scores=scores,
+        correlations=pd.DataFrame(correlations, *sparse.loadings_.axes),
         spectrum=spectrum / data.variances.sum(),
         n_above_chance=count,
         held_out=held_out,

@@ -14,9 +14,11 @@ from .resampling import matched_shares
 from .sample.centring import Mask
 from .sample.pooling import RowSample
 from .shares import both_shares
-from .solvers.covariance import Covariance, square_root
+from .solvers.covariance import square_root
 from .solvers.joint import Counts, JointSolver
 from .solvers.linalg import Array
+from .solvers.messages import any_rank
+from .solvers.operator import Operator
 from .solvers.power import power_method
 from .tuning import validator
 
@@ -26,30 +28,34 @@ METHODS, MEASURES = ["sparse", "classical", "random"], ["projected", "predicted"
 
 def _refit(part: RowSample, sizes: Counts) -> tuple[Array, Array]:
     """Return the sparse and the classical loadings of these rows."""
-    solver = JointSolver(square_root(part.covariance), len(sizes))
+    with any_rank():
+        solver = JointSolver(square_root(part.covariance), len(sizes))
     V = solver.dense
     if len(V):  # else the rows are all alike
         V = solver.race(islice(solver.starts(sizes), N_STARTS), sizes)
     return solver.finished(V, sizes)[0], solver.dense
 
 
-def _on_random_support(data: Covariance, size: int, rng: np.random.Generator) -> Array:
-    p = len(data.variances)
-    support = np.sort(rng.choice(p, size, replace=False))
-    weights = np.zeros(size)
-    if (part := data.among(support)).variances.any():
-        weights = power_method(square_root(part), tol=1e-4).components[0]
-    return np.bincount(support, weights, p)
+def _on_random_supports(X: Operator, sizes: Counts, rng: np.random.Generator) -> Array:
+    """Give each random list the weights with most variance beyond earlier scores."""
+    V, p = np.zeros((len(sizes), X.shape[1])), X.shape[1]
+    for j, size in enumerate(sizes):
+        support = np.sort(rng.choice(p, size, replace=False))
+        left = (X.regressed(V[:j]) if j else X).among(support)
+        with any_rank():
+            V[j, support] = power_method(left, tol=1e-4).components[0]
+    return V
 
 
-def cross_products(rows: RowSample, V: Array, slopes: Array) -> tuple[float, float]:
+def cross_products(rows: RowSample, V: Array, links: Array) -> tuple[float, float]:
     """Return the sum of A_ij x_i x_j over rows and pairs i != j, and its variance.
 
-    A = V' slopes predicts the columns from the scores. If the columns are independent,
-    the sum has mean zero and uncorrelated terms, whose squares estimate its variance.
+    A = V' links, where `links` are the scores' covariances with the columns in other
+    rows. If the columns are independent, the sum has mean zero and uncorrelated
+    terms, whose squares estimate its variance.
     """
     X, used = rows.X.dense(), np.flatnonzero(V.any(axis=0))
-    A = V[:, used].T @ slopes
+    A = V[:, used].T @ links
     A[range(len(used)), used] = 0
     squares = A**2
     squares[:, used] += A[:, used] * A[:, used].T  # a pair in use is counted both ways
@@ -68,13 +74,11 @@ def _evidence(
     """Return a row of two shares for each method, and then `cross_products`."""
     data, rng = train.covariance, np.random.default_rng([seed, fold])
     shares = partial(both_shares, data, train.held_out(test.table, test.tasks))
-    draws = ([_on_random_support(data, s, rng) for s in sizes] for _ in range(N_RANDOM))
-    by_chance = np.mean([shares(np.array(V)) for V in draws], axis=0)
+    X = square_root(data)
+    draws = [shares(_on_random_supports(X, sizes, rng)) for _ in range(N_RANDOM)]
     V, dense = _refit(train, sizes)
-    links = data.covariance_times(V)
-    slopes = links / (links * V).sum(axis=1, keepdims=True).clip(1e-300)
-    agreed = cross_products(test, V, slopes)
-    return np.array([shares(V), shares(dense), by_chance, agreed])
+    agreed = cross_products(test, V, data.covariance_times(V))
+    return np.array([shares(V), shares(dense), np.mean(draws, axis=0), agreed])
 
 
 def held_out_evidence(

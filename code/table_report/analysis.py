@@ -16,6 +16,7 @@ from .options import SCALES, Options
 from .reading.table import Table, read_table
 
 OWN_SCALE_ROWS = 10
+SUMMARY = "The length of the lists is a choice, and not a discovery."
 
 # The library speaks to a programmer; these put its messages in the command's terms.
 PLAIN = {
@@ -29,8 +30,14 @@ PLAIN = {
         r"\2 after"
     ),
     r" Raise max_iter or tol\.": "",
-    r"^Held-out variance has no clear peak within half the variables": (
-        "No short list clearly did best on held-out rows"
+    r"^Held-out variance has no clear .* discovery: (\d+) of (\d+) .* keep (\S+) .*": (
+        rf"{SUMMARY} No short list clearly did best on held-out rows, so each "
+        r"component was given just enough variables, \1 of \2, to predict \3 of what "
+        "classical PCA does."
+    ),
+    r"^(\d+) row\(s\) lack nearly all of a component's variables, so .*": (
+        r"In \1 of the rows, nearly all of a component's variables are missing. That "
+        "score is then near zero for want of data, or blank if they all are."
     ),
     r"Observed pairs need not form a true covariance: ask for fewer components": (
         "Gaps can cause this: lower --components"
@@ -39,12 +46,15 @@ PLAIN = {
     r"^X is square and symmetric(.*)\. If it holds .*": (
         r"The table is square and symmetric\1."
     ),
-    r"which scale='task' allows": "which --scale task allows",
+    r"which scale='task' allows": (
+        f"which --scale task allows if each task has {OWN_SCALE_ROWS} rows or so"
+    ),
     r"^missing='pairwise' is limited to (.*) X has": (
         r"A table with gaps is limited to \1 this one has"
     ),
     r"^With n_features = (\d+), n_components": r"With \1 columns, --components",
     r"^n_nonzero": "--variables",
+    r"^n_components": "--components",
     r"^max_work": "--max-work",
     r"of X is (\S+); change units": r"of the table is \1; change units",
 }
@@ -75,7 +85,7 @@ def _analyse(options: Options, verbose: bool) -> Analysis:
     with warnings.catch_warnings(record=True, action="always") as caught:
         found = examine(
             table.X,
-            options.components,
+            "auto" if options.components is None else options.components,
             "auto" if options.variables is None else options.variables,
             tasks=table.tasks,
             scale=scale,

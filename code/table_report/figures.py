@@ -96,6 +96,8 @@ def tasks(analysis: Analysis) -> Figure:
     figure, ax = _figure(0.9 + 0.16 * min(len(report), MOST_TASKS))
     report = report.rename(lambda task: shortened(task, NAME))
     plot_task_report(report, most=MOST_TASKS, ax=ax)
+    if len(report) > MOST_TASKS:
+        ax.set_ylabel(f"the {MOST_TASKS} of {len(report)} lowest against their range")
     return figure
 
 

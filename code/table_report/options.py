@@ -113,7 +113,8 @@ def parser() -> argparse.ArgumentParser:
         action="extend",
         nargs="+",
         metavar="NAME",
-        help="columns to use though they look like row numbers",
+        help="columns to use though they look like row numbers; or the task column, "
+        "if NA is one of its labels",
     )
 
     add = command.add_argument_group("the fit").add_argument
@@ -178,6 +179,7 @@ def parser() -> argparse.ArgumentParser:
         action="extend",
         nargs="+",
         metavar="TEXT",
-        help="what marks a gap, besides a blank, NA, N/A, #N/A, NaN and null",
+        help="what marks a gap, as 999 or, for one column, age=999 (a blank, NA, N/A, "
+        "NaN, null and a workbook's errors always do)",
     )
     return command

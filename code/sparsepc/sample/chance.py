@@ -7,6 +7,7 @@ from scipy.sparse import csc_array, issparse
 
 from ..solvers.covariance import Covariance, square_root
 from ..solvers.linalg import Array
+from ..solvers.messages import any_rank
 from ..solvers.operator import Matrix, Operator
 from ..solvers.power import power_method
 from .centring import members_of
@@ -40,7 +41,8 @@ def count_leading(values: Array, ceilings: Array) -> int:
 
 def _spectrum(data: Covariance, k: int) -> Array:
     root = square_root(data)
-    return power_method(root, k, tol=1e-4).singular_values ** 2 - root.shift
+    with any_rank():
+        return power_method(root, k, tol=1e-4).singular_values ** 2 - root.shift
 
 
 def _uncorrelated(sample: AnySample, rng: np.random.Generator) -> Covariance:

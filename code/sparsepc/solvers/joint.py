@@ -9,7 +9,7 @@ from numpy.linalg import norm
 
 from .block import BlockRun, block_loop, sides, span, span_step, volume, volume_step
 from .budgets import Budget
-from .linalg import Array, fix_signs, largest, nested_basis, orthonormal
+from .linalg import Array, fix_signs, largest, magnitudes, nested_basis, orthonormal
 from .loop import first_best
 from .operator import Operator
 from .power import power_method
@@ -112,7 +112,13 @@ class JointSolver:
         """Return V filled up to k rows, signed and ordered, and the order taken."""
         unused = np.argsort((V**2).sum(axis=0).round(9), kind="stable")
         V = np.vstack([V, unused[: self.k - len(V), None] == np.arange(V.shape[1])])
-        order = strongest_first(self.X @ V.T, kinds)
+        scores, ties = self.X @ V.T, np.arange(self.k)
+        if self.k > 1 and max(kinds) == 1:
+            # Standardised columns tie, so the one that predicts most goes first.
+            ties = np.argsort(
+                -magnitudes(norm(scores.T @ self.X, axis=1)), kind="stable"
+            )
+        order = ties[strongest_first(scores[:, ties], kinds)].tolist()
         return fix_signs(V[order]), order
 
 

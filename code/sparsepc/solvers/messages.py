@@ -2,6 +2,7 @@
 
 import inspect
 import warnings
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
@@ -48,6 +49,11 @@ def warn(message: str, category: type[Warning] = UserWarning) -> None:
     while frame and frame.f_globals.get("__name__", "").startswith(INNER):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)
+
+
+def any_rank() -> AbstractContextManager[Any]:
+    """Hush a solve whose rank is not the user's concern, such as that of a shuffle."""
+    return warnings.catch_warnings(action="ignore", category=StructureWarning)
 
 
 def warn_unconverged(

@@ -6,14 +6,12 @@ from collections.abc import Iterator
 import pandas as pd
 
 from sparsepc.examination import ALONE, CONFIRMING
-from sparsepc.tuning import standard_error
 from typeset.tables import markdown_table
 
 from ..analysis import Analysis
 from ..text import counted, percent, series, signed
-from .findings import held_out_means
+from .findings import held_out_means, lead_over
 
-CLEAR = 3  # standard errors; with five folds, two would often be chance
 METHODS = {
     "sparse": "Sparse PCA",
     "classical": "Classical PCA",
@@ -22,13 +20,10 @@ METHODS = {
 
 
 def _lead(analysis: Analysis, rival: str, name: str) -> str:
-    shares = analysis.found.held_out.predicted
-    lead = (shares["sparse"] - shares[rival]).to_numpy()
-    mean, error = 100 * lead.mean(), 100 * standard_error(lead)
-    if abs(mean) <= max(CLEAR * error, 0.005):
-        return f"about as much as {name} ({signed(mean)} ± {error:.2f} points)"
-    word = "more" if mean > 0 else "less"
-    return f"{abs(mean):.2f} ± {error:.2f} points {word} than {name}"
+    mean, error, clear = lead_over(analysis, rival)
+    side = "below" if mean < 0 else "above"
+    doubt = "" if clear else " (not a clear difference)"
+    return f"{abs(mean):.2f} ± {error:.2f} points {side} {name}{doubt}"
 
 
 def held_out(analysis: Analysis) -> Iterator[str]:
@@ -38,22 +33,28 @@ def held_out(analysis: Analysis) -> Iterator[str]:
         shown.rename(columns=str.title)
     )
     yield markdown_table(pd.DataFrame(columns), widths=(58, 18, 18))
+    first = _lead(analysis, "classical", "classical PCA")
+    second = _lead(analysis, "random", "random variables")
     yield (
-        f"Sparse PCA predicts {_lead(analysis, 'classical', 'classical PCA')}, and "
-        f"{_lead(analysis, 'random', 'random variables')}; ± is a standard error over "
-        "the folds."
+        f"Its predicted share puts sparse PCA {first}, and {second}; ± is a standard "
+        "error over the folds."
     )
     yield (
         "The verdict asks whether the held-out rows are correlated as the sparse "
-        "scores predict. Independent columns would give about 0 ± 1, and a finding "
-        f"needs {CONFIRMING if found.n_above_chance else ALONE}. These rows give "
-        f"{signed(found.z, 1)}."
+        f"scores predict. The evidence comes to {signed(found.z, 1)} standard errors, "
+        "where independent columns would give about 0, and a finding here needs "
+        f"{CONFIRMING if found.n_above_chance else ALONE}."
     )
 
 
 def optimum(analysis: Analysis) -> str:
     found, best = analysis.found, analysis.found.best
     assert best.value_ is not None and best.bound_ is not None
+    if best.n_nonzero_ == 1 and analysis.scale:
+        return (
+            "PC1 is a single variable, and standardised variables all have the same "
+            "variance, so it ties for the optimum as any other would."
+        )
     own, size = found.first_variance, counted(best.n_nonzero_, "variable")
     share, least = own / best.value_[0], math.floor(1000 * own / best.bound_[0]) / 1000
     if not best.optimal_[0]:

@@ -6,16 +6,25 @@ import numpy as np
 import pandas as pd
 
 from sparsepc.solvers.messages import listing
+from sparsepc.tuning import standard_error
 from typeset.tables import markdown_table
 
-from ..analysis import Analysis
+from ..analysis import SUMMARY, Analysis
 from ..text import counted, escaped, percent, series, shortened, signed, with_options
 from .inputs import lengths
 
 MOST_LISTED, OVERLAP = 10, 0.5
+CLEAR = 3  # standard errors; with five folds, two would often be chance
+SPARSITIES = {
+    "peak": "Short lists did better than long ones, which is a sign that the structure "
+    "really is sparse.",
+    "summary": "The lists are a summary: nothing shows that the variables left off "
+    "them are unrelated.",
+    "given": "You chose the length of the lists.",
+}
 HEADLINES = {
     "nothing": "There is nothing to find.",
-    "unconfirmed": "There may be nothing to find.",
+    "unconfirmed": "The evidence is mixed, and there may be nothing to find.",
     "found": "The columns are correlated, and the pattern holds in held-out rows.",
 }
 
@@ -31,60 +40,75 @@ def unsteady(analysis: Analysis) -> list[str]:
     return list(low.index[low])
 
 
-def verdict(analysis: Analysis) -> Iterator[str]:
-    found, means = analysis.found, held_out_means(analysis).predicted
-    headline, model = f"**{HEADLINES[found.verdict]}**", found.sparse
-    k, within = model.n_components_, " within tasks" * (found.agreement is not None)
+def lead_over(analysis: Analysis, rival: str) -> tuple[float, float, bool]:
+    """Return the sparse fit's lead in points, its error, and whether it is clear."""
+    shares = analysis.found.held_out.predicted
+    lead = 100 * (shares["sparse"] - shares[rival]).to_numpy()
+    mean, error = float(lead.mean()), float(standard_error(lead))
+    return mean, error, abs(mean) > max(CLEAR * error, 0.005)
+
+
+def _doubt(analysis: Analysis, within: str) -> str:
+    found = analysis.found
     if found.verdict == "nothing":
-        yield (
-            f"{headline} No component is stronger than those of columns shuffled at "
-            "random, and held-out rows do not clearly bear out the sparse fit. As far "
-            f"as {len(found.scores):,} rows can show, the columns are uncorrelated"
-            f"{within}. The fit below is what noise looks like: do not interpret it."
+        return (
+            "No component is stronger than those of columns shuffled at random, and "
+            "held-out rows do not clearly bear out the sparse fit. If the columns are "
+            f"related{within}, it is too faintly for this analysis of "
+            f"{len(found.scores):,} rows to show. Noise gives a fit like the one "
+            "below, so do not interpret it."
         )
-    elif found.verdict == "unconfirmed":
-        yield (
-            f"{headline} The first component is stronger than those of shuffled "
-            "columns, as it is in about one table of pure noise in twenty, but "
-            "held-out rows do not clearly bear out the sparse fit. The signal may be "
-            "faint, or rest on a few rows. Treat the fit below as a guess."
+    if found.n_above_chance:
+        return (
+            "The first component is stronger than those of shuffled columns, as it is "
+            "in about one table of pure noise in twenty, but held-out rows do not "
+            "clearly bear out the sparse fit. Treat the fit below as a guess."
         )
-    else:
-        yield (
-            f"{headline} In those rows, {counted(k, 'sparse component')}, using "
-            f"{lengths(analysis)}, predict{'s' * (k == 1)} "
-            f"{percent(means['sparse'], 1)} of the variance{within}. Classical PCA, "
-            "which uses every variable, "
-            f"predicts {percent(means['classical'], 1)}, and variables picked at random"
-            f" {percent(means['random'], 1)}. "
-            + {
-                "peak": "Short lists did better than long ones, which is a sign that "
-                "the structure really is sparse.",
-                "summary": "The lists are a summary: nothing shows that the variables "
-                "left off them are unrelated.",
-                "given": "You chose the length of the lists.",
-            }[model.sparsity_]
-        )
-        weights = model.summary().weight
-        yield "\n".join(
-            f"- **{name}:** {series(weights[name].index, 5)}."
-            for name in model.loadings_
-        )
-    notes = []
-    if found.verdict == "found" and (weak := unsteady(analysis)):
-        notes.append(
-            f"The variables of {series(weak, 99, str)} change from one half of the "
-            "data to another."
-        )
-    if (report := found.agreement) is not None:
+    return (
+        "No component is stronger than those of shuffled columns, yet held-out rows "
+        "give the sparse fit some support. A link among very few columns can look like "
+        "this, and so can about one table of pure noise in a hundred. Look for stable "
+        "variables below, and check them on new data."
+    )
+
+
+def _finding(analysis: Analysis, within: str) -> str:
+    model, k = analysis.found.sparse, analysis.found.sparse.n_components_
+    means = held_out_means(analysis).predicted.map(lambda share: percent(share, 1))
+    lead, _, clear = lead_over(analysis, "random")
+    luck = "" if clear and lead > 0 else ", so these lists do not clearly beat others"
+    return (
+        f"In those rows, {counted(k, 'sparse component')}, using {lengths(analysis)}, "
+        f"predict{'s' * (k == 1)} {means['sparse']} of the variance{within}. Classical "
+        f"PCA, which uses every variable, predicts {means['classical']}, and variables "
+        f"picked at random {means['random']}{luck}. {SPARSITIES[model.sparsity_]}"
+    )
+
+
+def _asides(analysis: Analysis) -> Iterator[str]:
+    if analysis.found.verdict == "found" and (weak := unsteady(analysis)):
+        names = series(weak, 99, str)
+        yield f"The variables of {names} change from one half of the data to another."
+    if (report := analysis.found.agreement) is not None:
         odd = report.index[report.outlier]
-        notes.append(
+        yield (
             f"Of the {len(report)} tasks, {series(odd, 5) if len(odd) else 'none'} "
             f"stand{'s' * (len(odd) < 2)} out from the rest."
         )
-    if count := len(analysis.warnings) + len(analysis.table.cautions):
-        notes.append(f"See the [warning{'s' * (count > 1)}](#warnings) at the end.")
-    yield " ".join(notes)
+    if analysis.table.cautions:
+        yield "**Some of the data need a second look:** see the [warnings](#warnings)."
+    elif any(not text.startswith(SUMMARY) for text in analysis.warnings):
+        yield "See also the [warnings](#warnings) at the end."
+
+
+def verdict(analysis: Analysis) -> Iterator[str]:
+    found, within = analysis.found, " within tasks" * (analysis.table.tasks is not None)
+    explain = _finding if found.verdict == "found" else _doubt
+    yield f"**{HEADLINES[found.verdict]}** {explain(analysis, within)}"
+    if found.verdict == "found":
+        weights, names = found.sparse.summary().weight, found.stability.columns
+        yield "\n".join(f"- **{c}:** {series(weights[c].index, 5)}." for c in names)
+    yield " ".join(_asides(analysis))
 
 
 def gist(analysis: Analysis) -> str:
@@ -128,7 +152,9 @@ def components(analysis: Analysis) -> Iterator[str]:
         shown = {
             "Variable": [escaped(shortened(variable, 120)) for variable in rows.index],
             "Weight": rows.weight.map(signed),
-            "Correlation": rows.correlation.map(signed),
+            "Correlation": analysis.found.correlations.loc[rows.index, name].map(
+                signed
+            ),
             "Stability": rows.stability.map(percent),
         }
         yield f'::: {{.block breakable="false"}}\n### {name}'

@@ -43,20 +43,21 @@ def read(analysis: Analysis) -> Iterator[str]:
         f"Gaps take up {counted(gaps.sum(), 'cell')} ({gaps.sum() / (n * p):.2%}), "
         f"with the most, {gaps.max():,}, in {named(gaps.idxmax())}. Each covariance "
         "comes from the rows that have both values, which is fair only if whether a "
-        "value is missing has nothing to do with the value. `--na` names other marks "
-        "for a gap."
+        "value is missing has nothing to do with the value, and makes the shares of "
+        "variance approximate. `--na` names other marks for a gap."
     )
 
 
 def scaling(analysis: Analysis) -> str:
     X, tasks = analysis.table.X, analysis.table.tasks
     variances = (X if tasks is None else X - X.groupby(tasks).transform("mean")).var()
+    share = variances.max() / variances.sum()
     ratio = float(f"{np.sqrt(variances.max() / variances.min()):.2g}")
     evidence = (
-        f"The widest column, {named(variances.idxmax())}, has {ratio:,g} times the "
+        f"The widest column, {named(variances.idxmax())}, has {ratio:,.12g} times the "
         f"standard deviation of the narrowest, {named(variances.idxmin())}, and "
-        f"{percent(variances.max() / variances.sum(), 1)} of the raw variance, where "
-        f"an equal share is {percent(1 / len(variances), 1)}."
+        f"{'over 99.9%' if share > 0.999 else f'{100 * share:.3g}%'} of the raw "
+        f"variance; an equal share would be {100 / len(variances):.2g}%."
     )
     if not analysis.scale:
         return (
@@ -76,8 +77,8 @@ def scaling(analysis: Analysis) -> str:
         )
     return (
         "**The columns were standardised,** so that no choice of units decides the "
-        f"answer. {evidence} {within}If they share a unit, and wider ones should count "
-        "for more, pass `--scale no`."
+        f"answer. {evidence} If the columns share a unit, and wider ones should count "
+        f"for more, pass `--scale no`. {within}"
     )
 
 

@@ -2,40 +2,55 @@
 
 import re
 from collections.abc import Iterator
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
 
+from ..text import counted
 from .layout import skipping
 
-LAST_ROWS, FAR = 5, 3
-IDENTIFIER = re.compile(r"(?i:(^|[\W_])id$|^(index|row|rownames|no\.?|#)$)|[a-z]I[Dd]$")
-SUMMARY = re.compile(r"(?i)((grand|sub) ?)?(totals?|sum|mean|average|median|sd)\W?")
+END_ROWS, FAR = 5, 3
+IDENTIFIER = re.compile(r"(?i:(^|[\W_])id$)|[a-z]I[Dd]$")
+SERIAL = re.compile(r"(?i:index|row|rownames)|[Nn]o\.?|#")
+LABEL = re.compile(r"(?i)(subject|participant|patient|respondent|case|zip|.*code)")
+SUMMARY = re.compile(
+    r"(?i)((grand|sub) ?)?(totals?|sum|mean|average|avg|median|min|max|count|sd"
+    r"|st(andar)?d?\.? ?(dev(iation)?)?)\W?"
+)
+CODE = re.compile(r"-?(9+[78]?|88+|77+)|-[78]")  # as surveys mark a refusal
+DEPENDENT = (
+    "The checks take rows to be independent, so repeats can make noise look like a "
+    "finding."
+)
 
 
 def looks_like_row_numbers(column: pd.Series, nameless_first: bool) -> bool:
-    values = column.to_numpy()
+    values, name = column.to_numpy(), str(column.name)
     if not (values == values.round()).all():
         return False
     counts_up = len(values) > 2 and (np.diff(values) == 1).all()
-    labels = nameless_first and column.is_unique
-    return bool(counts_up or labels or IDENTIFIER.search(str(column.name)))
+    serial = (nameless_first or SERIAL.fullmatch(name)) and column.is_unique
+    return bool(counts_up or serial or IDENTIFIER.search(name))
+
+
+def _is_total(row: np.ndarray, others: np.ndarray) -> bool:
+    telling = (np.count_nonzero(others, axis=0) > 3) & (row != 0)
+    sums = np.isclose(row, others.sum(axis=0), rtol=1e-3, atol=0)
+    # Small whole numbers can match by chance, but not a sum above all its terms.
+    tops = np.abs(row) > np.abs(others).max(axis=0)
+    return bool(2 * (sums & tops)[telling].sum() > telling.sum())
 
 
 def refuse_other_tables(X: pd.DataFrame) -> None:
     """Refuse a row of totals, and a matrix of correlations."""
-    values = X.to_numpy()
-    for i in range(max(len(X) - LAST_ROWS, 4), len(X)):
-        row, above = values[i], np.nan_to_num(values[:i])
-        telling = (np.count_nonzero(above, axis=0) > 3) & (np.nan_to_num(row) != 0)
-        sums = np.isclose(row, above.sum(axis=0), rtol=1e-3, atol=0)[telling]
-        # Small whole numbers can match by chance, but not a sum above all its terms.
-        tops = (np.abs(row) > np.abs(above).max(axis=0))[telling]
-        if 2 * np.count_nonzero(sums & tops) > len(sums):
-            raise ValueError(
-                f"Line {X.index[i]} holds the totals of the lines above it. Pass "
-                f"{skipping(X.index[i:].tolist())}."
-            )
+    values = X.fillna(0).to_numpy()
+    for i in range(max(len(X) - END_ROWS, 4), len(X)):
+        if _is_total(values[i], values[:i]):
+            below = skipping(X.index[i:].tolist())
+            raise ValueError(f"Line {X.index[i]} holds totals. Pass {below}.")
+    if len(X) > 4 and _is_total(values[0], values[1:]):
+        raise ValueError(f"Line {X.index[0]} holds totals. Pass --skip {X.index[0]}.")
     if 2 < len(X) == X.shape[1] and np.allclose(values, values.T, atol=0):
         raise ValueError(
             "The table is square and symmetric, like a matrix of correlations, but the "
@@ -44,27 +59,61 @@ def refuse_other_tables(X: pd.DataFrame) -> None:
         )
 
 
-def cautions(X: pd.DataFrame, text: pd.DataFrame) -> Iterator[str]:
-    """Yield what deserves a second look, but may be right."""
+def _summary_rows(X: pd.DataFrame, text: pd.DataFrame) -> Iterator[str]:
     for _, column in text.items():
-        for line, cell in column.iloc[-LAST_ROWS:].items():
+        for line, cell in column.iloc[[0, *range(-END_ROWS, 0)]].items():
             if SUMMARY.fullmatch(cell) and (column == cell).sum() == 1:
                 yield (
                     f"Line {line} is labelled {cell!r}. If it sums up other rows, pass "
                     f"{skipping([line])}."
                 )
-    for name, column in X.items():
-        if len(values := np.unique(column.dropna())) < 4:
-            continue
-        for odd, rest in ((values[-1], values[:-1]), (values[0], values[1:])):
-            if np.abs(rest - odd).min() > FAR * np.ptp(rest):
-                yield (
-                    f"Column {name!r} has {odd:.12g} on line {(column == odd).idxmax()}"
-                    f", far from its other values, {rest[0]:g} to {rest[-1]:g}. If that"
-                    f" is a code for a gap, pass --na={odd:.12g}."
-                )
-        if len(X) > 9 and (column % 1 == 0).all() and (np.diff(column) > 0).all():
+    for i in range(len(X) - END_ROWS, len(X)):
+        above = X.iloc[:i]
+        if ((X.iloc[i] - above.mean()).abs() < 0.02 * above.std()).mean() > 0.8:
             yield (
-                f"Column {name!r} holds whole numbers that rise on every row. If they "
-                "only name the rows, pass it as --id."
+                f"Line {X.index[i]} holds the means of the lines above it. If it and "
+                f"any below are summaries, pass {skipping(X.index[i:].tolist())}."
+            )
+
+
+def _far_values(name: str, column: pd.Series) -> Iterator[str]:
+    """Split the values at their widest gap, and look at the side with fewer."""
+    if len(values := np.unique(column.dropna())) < 3:
+        return
+    steps = np.diff(values)
+    for odd, rest in permutations(np.split(values, [steps.argmax() + 1])):
+        if len(odd) > len(rest):
+            continue
+        typed, span = [f"{value:.12g}" for value in odd[:4]], np.ptp(rest)
+        coded = all(map(CODE.fullmatch, typed)) and steps.max() > max(span / 2, 1)
+        if coded or (len(odd) == 1 and len(rest) > 2 and steps.max() > FAR * span):
+            yield (
+                f"Column {name!r} has {typed[0]} on line {(column == odd[0]).idxmax()},"
+                f" far from its other values, {rest[0]:g} to {rest[-1]:g}. If that "
+                f"marks a gap, pass --na {' '.join(typed)}, or --na "
+                f"{' '.join(repr(f'{name}={code}') for code in typed)} for this column "
+                "alone."
+            )
+
+
+def _perhaps_labels(name: str, column: pd.Series) -> bool:
+    if not (column % 1 == 0).all():
+        return False
+    shuffled = column.is_unique and np.ptp(column) == len(column) - 1
+    return bool(shuffled or (np.diff(column) > 0).all() or LABEL.fullmatch(name))
+
+
+def cautions(X: pd.DataFrame, text: pd.DataFrame) -> Iterator[str]:
+    """Yield what deserves a second look, but may be right."""
+    yield from _summary_rows(X, text)
+    # With few possible rows, repeats are expected.
+    varied = np.log(X.nunique()).sum() > 2.5 * np.log(len(X))
+    if varied and (repeats := X.duplicated().sum()) > len(X) / 20:
+        yield f"Earlier rows recur exactly in {counted(repeats, 'row')}. {DEPENDENT}"
+    for name, column in X.items():
+        yield from _far_values(name, column)
+        if _perhaps_labels(name, column):
+            yield (
+                f"Column {name!r} was analysed, but its whole numbers may be labels. "
+                "If so, name it in --id or --drop."
             )

@@ -1,7 +1,7 @@
 """Which line holds the names, and which lines hold observations."""
 
 from collections import Counter
-from statistics import median_high
+from statistics import median_high, mode
 
 import pandas as pd
 
@@ -56,10 +56,12 @@ def _check_widths(lines: Lines, names: list[str], top: int) -> None:
         return
     fault = f"Line {odd[0]} has {len(lines[odd[0]])} fields, but line {top} has {most}."
     if 2 * len(odd) > len(lines):
+        usual = mode(map(len, lines.values()))
+        guess = next(n for n, row in lines.items() if len(row) == usual)
         raise ValueError(
-            f"{fault} Pass the line that holds the names as --header LINE, or another "
-            "separator as --sep MARK. Row names need a heading of their own, and a "
-            "number that holds the separator needs quotation marks."
+            f"{fault} If line {guess} holds the names, pass --header {guess}; for "
+            "another separator, pass --sep. Row names need a heading of their own, "
+            "and a number that holds the separator needs quotation marks."
         )
     raise ValueError(f"{fault} Mend it, or pass {skipping(odd)}.")
 

@@ -8,6 +8,7 @@ import pandas as pd
 from sparsepc.solvers.messages import listing
 
 from ..options import Options
+from ..text import tidy
 from .cells import is_workbook, separator
 from .layout import skipping
 
@@ -45,9 +46,28 @@ class Style:
         return float(cell.translate(self.plain)) if self.fits(cell) else np.nan
 
 
-def blank_gaps(cells: pd.DataFrame, options: Options) -> pd.DataFrame:
-    marks = GAPS | {str(mark).strip().casefold() for mark in options.na}
-    return cells.map(lambda cell: "" if cell.casefold() in marks else cell)
+def blank_gaps(
+    cells: pd.DataFrame, options: Options, as_typed: set[str]
+) -> pd.DataFrame:
+    """Blank the usual marks and those of --na, which may begin with a column and =."""
+    read, given = Style(options.decimal, options.thousands).read, map(str, options.na)
+    split = [(tidy(mark.rpartition("=")[0]), mark) for mark in given]
+    pairs = [(n, m.rpartition("=")[2]) if n in cells else (None, m) for n, m in split]
+
+    def blanked(column: pd.Series) -> pd.Series:
+        own = {mark.strip() for name, mark in pairs if name in (None, column.name)}
+        marks = {mark.casefold() for mark in own} | (
+            set() if column.name in as_typed else GAPS
+        )
+        codes = {
+            code for code in map(read, own) if not np.isnan(code)
+        }  # 999 is also 999.0
+        gaps = [
+            c.casefold() in marks or bool(codes and read(c) in codes) for c in column
+        ]
+        return column.mask(gaps, "")
+
+    return cells.apply(blanked)
 
 
 def read_numbers(cells: pd.DataFrame, options: Options) -> pd.DataFrame:
@@ -58,13 +78,16 @@ def read_numbers(cells: pd.DataFrame, options: Options) -> pd.DataFrame:
     words = np.isnan(values) & (text != "")
     dressed = np.zeros_like(words)
     dressed[words] = [bool(DRESSED.fullmatch(cell)) for cell in text[words]]
-    numeric = ~np.isnan(values).all(axis=0) | (2 * dressed.sum(0) > words.sum(0))
+    # A few numbers among many different words are names too, as with models of car.
+    kinds = np.array(
+        [len(set(column[odd])) for column, odd in zip(text.T, words.T, strict=True)]
+    )
+    numeric = 4 * (~np.isnan(values)).sum(0) > kinds
+    numeric |= ~words.any(axis=0) | (2 * dressed.sum(0) > words.sum(0))
     if (faulty := words & numeric).any():
-        raise ValueError(_diagnosis(cells.loc[:, numeric], faulty[:, numeric]))
+        raise ValueError(_diagnosis(cells.loc[:, numeric], faulty[:, numeric], options))
     numeric = ~words.any(axis=0)
     _check_points(text[:, numeric], options)
-    codes = [style.read(str(mark)) for mark in options.na]  # 999 is also 999.0
-    values[np.isin(values, codes)] = np.nan
     return pd.DataFrame(values, *cells.axes).loc[:, numeric]
 
 
@@ -81,21 +104,24 @@ def _check_points(text: np.ndarray, options: Options) -> None:
         )
 
 
-def _diagnosis(cells: pd.DataFrame, faulty: np.ndarray) -> str:
+def _diagnosis(cells: pd.DataFrame, faulty: np.ndarray, options: Options) -> str:
     """Name the first cell that is not a number, and the likeliest remedy."""
     text, (i, j) = cells.to_numpy(object), np.argwhere(faulty)[0]
     line, name, cell = cells.index[i], cells.columns[j], text[i, j]
     fault = f"Line {line} has {cell[:60]!r} in column {name!r}, which is not a number."
     hit = faulty.any(axis=0)
-    filled = set(text[:, hit].flat) - {""}
-    styles = [say for say, way in STYLES.items() if all(map(Style(*way).fits, filled))]
+    filled = set(text.flat) - {""}
+    ways = {
+        say: way for say, way in STYLES.items() if options.decimal in (None, way[0])
+    }
+    styles = [say for say, way in ways.items() if all(map(Style(*way).fits, filled))]
     if styles:
         return f"{fault} To say how numbers are written, pass {' or '.join(styles)}."
     lines = cells.index[faulty.any(axis=1)]
     if 2 * faulty[i].sum() > faulty.shape[1] and 2 * len(lines) < len(cells):
         named = f"If it holds the names, pass --header {line}. " * int(i < 10)
         return f"{fault} {named}To leave it out, pass {skipping([line])}."
-    for say, way in STYLES.items():
+    for say, way in ways.items():
         if Style(*way).fits(cell):
             return f"{fault} Mend it, or pass {say} if all numbers are written so."
     others = f" These columns have such cells: {listing(cells.columns[hit])}."

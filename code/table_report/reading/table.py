@@ -12,9 +12,9 @@ from sparsepc.sample.tables import check_spelling
 from sparsepc.solvers.messages import listing
 
 from ..options import MOST_TASKS, Options
-from ..text import tidy
+from ..text import counted, tidy
 from .cells import Lines, read_cells
-from .checks import cautions, looks_like_row_numbers, refuse_other_tables
+from .checks import DEPENDENT, cautions, looks_like_row_numbers, refuse_other_tables
 from .layout import lay_out
 from .numbers import Style, blank_gaps, read_numbers
 
@@ -65,6 +65,11 @@ def _check_names(numbers: pd.DataFrame, top: int, options: Options) -> None:
 
 def _task_labels(column: pd.Series) -> pd.Series:
     labels = column.map(lambda cell: tidy(unicodedata.normalize("NFKC", cell)))
+    if 2 * (blank := (labels == "").sum()) > len(labels):
+        raise ValueError(
+            f"--task {column.name!r} is blank in {blank:,} of {len(labels):,} rows. If "
+            "its cells are merged, split them and fill in every row."
+        )
     if (count := labels.nunique()) > MOST_TASKS or 2 * count > len(labels):
         raise ValueError(
             f"--task {column.name!r} has {count:,} labels in {len(labels):,} rows. A "
@@ -74,11 +79,16 @@ def _task_labels(column: pd.Series) -> pd.Series:
     return labels
 
 
-def _idle_rows(X: pd.DataFrame, tasks: pd.Series | None) -> pd.Series:
+def _idle_rows(
+    X: pd.DataFrame, tasks: pd.Series | None, raw: pd.DataFrame
+) -> pd.Series:
     """Return why each row cannot be used, or a blank."""
     why = pd.Series("", X.index).mask(X.isna().all(axis=1), "no number to analyse")
     if tasks is not None:
         why[(why == "") & (tasks == "")] = "no task"
+        why[(why == "no task") & (raw[tasks.name] == "NA")] += (
+            " (if NA is a label, name its column in --keep)"
+        )
         lone = ~tasks[why == ""].duplicated(keep=False)
         labels = listing(tasks[lone.index[lone]].tolist())
         why[lone.index[lone]] = f"no other row has the same task ({labels})"
@@ -125,7 +135,7 @@ def _read_lines(lines: Lines, sheet: str, options: Options) -> Table:
     )
     out = dict.fromkeys(drop, "named by --drop")
     out |= dict.fromkeys(ids, "names the rows") | dict.fromkeys(task, "names the tasks")
-    cells = blank_gaps(raw, options)
+    cells = blank_gaps(raw, options, as_typed=set(task) & set(keep))
     X = read_numbers(cells.drop(columns=list(out)), options)
     _check_names(X, min(lines.keys() - options.skip), options)
     text = raw.columns.difference([*X, *out], sort=False)
@@ -140,44 +150,45 @@ def _read_lines(lines: Lines, sheet: str, options: Options) -> Table:
     X = X.drop(columns=list(out), errors="ignore")
 
     tasks = _task_labels(cells[task[0]]) if task else None
-    rows_out = _idle_rows(X, tasks)
+    rows_out = _idle_rows(X, tasks, raw)
     X, tasks = X[rows_out == ""], None if tasks is None else tasks[rows_out == ""]
     for why, idle in _idle_columns(X, tasks).items():
         out = dict.fromkeys(X.columns[idle], why) | out
     X = X.drop(columns=list(out), errors="ignore")
 
+    columns_out = _grouped({name: out[name] for name in raw if name in out})
+    rows_lost = _grouped(rows_out[rows_out != ""].to_dict())
+
     names = (n for n in raw if out.get(n) in ("text or dates", ROW_NUMBERS))
     ids = ids or [n for n in names if raw[n].is_unique and all(raw[n])][:1]
+    _check_enough(X, columns_out, rows_lost)
     notes = list(cautions(X, raw.loc[X.index, text.union(ids)]))
     if ids and (repeats := raw[ids[0]].duplicated().sum()):
         notes.append(
-            f"{repeats:,} row(s) repeat an identifier. The checks take rows to be "
-            "independent, so repeated measurements make a fit look surer than it is."
+            f"The identifier repeats in {counted(repeats, 'row')}. {DEPENDENT}"
         )
-    table = Table(
+    return Table(
         X=X,
         tasks=tasks,
         labels=raw[list(dict.fromkeys(ids + task))],
         sheet=sheet,
         n_columns=raw.shape[1],
-        columns_out=_grouped({name: out[name] for name in raw if name in out}),
-        rows_out=_grouped(rows_out[rows_out != ""].to_dict()),
+        columns_out=columns_out,
+        rows_out=rows_lost,
         renamed=renamed,
         cautions=notes,
     )
-    _check_enough(table)
-    return table
 
 
-def _check_enough(table: Table) -> None:
-    n, p = table.X.shape
+def _check_enough(X: pd.DataFrame, columns_out: dict, rows_out: dict) -> None:
+    n, p = X.shape
     if n < FEWEST_ROWS or p < 2:
-        reasons = (
-            f"{listing(names)} ({why})" for why, names in table.columns_out.items()
-        )
-        left = (
-            f" Left out: {'; '.join(reasons)}." if table.columns_out and p < 2 else ""
-        )
+        reasons = [f"{listing(v)} ({why})" for why, v in columns_out.items()]
+        if n < FEWEST_ROWS:
+            reasons = [
+                f"{counted(len(v), 'row')} ({why})" for why, v in rows_out.items()
+            ]
+        left = f" Left out: {'; '.join(reasons)}." if reasons else ""
         raise ValueError(
             f"A report needs {FEWEST_ROWS} rows and 2 numeric columns that vary, but "
             f"there are {n} and {p}.{left}"

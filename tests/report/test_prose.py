@@ -1,0 +1,126 @@
+"""The report's sentences follow the data, and its tables hold the fit."""
+
+import html
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_wine
+
+from sparsepc import JointSparsePCA, PowerPCA, SparsePowerPCA
+from table_report.analysis import plainly
+from table_report.report import Report
+from table_report.text import inert
+
+WINE = load_wine(as_frame=True).data
+
+
+@pytest.fixture
+def report_on(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def make(table, **options):
+        pd.DataFrame(table).rename(columns="v{}".format).to_csv("t.csv", index=False)
+        return Report("t.csv", **options)
+
+    return make
+
+
+def said(part):
+    """Return the words that the HTML will show."""
+    text = re.sub(r"`#[^`]*`\{=typst\}|\{=html\}|<!---->", "", part.data)
+    return html.unescape(text.replace("`", ""))
+
+
+def test_noise_has_nothing_to_find_and_no_list_is_put_forward(report_on, rng):
+    verdict = said(report_on(rng.standard_normal((80, 12))).verdict())
+    assert "There is nothing to find" in verdict and "PC1" not in verdict
+
+
+def test_a_planted_component_is_named_and_proved_best(report_on, rng):
+    X = rng.standard_normal((200, 20))
+    X[:, :3] += 2 * rng.standard_normal((200, 1))
+    report = report_on(X)
+    verdict = said(report.verdict())
+    assert "really is sparse" in verdict
+    assert sorted(re.findall(r"“(\w+)”", verdict)[:3]) == ["v0", "v1", "v2"]
+    assert "PC1 is proved best" in said(report.optimum())
+    assert "points above random variables;" in said(report.held_out())
+    assert said(report.warnings()).strip() == "There are none."
+
+
+def test_a_component_too_many_is_called_unsteady(report_on, rng):
+    X = rng.standard_normal((200, 40))
+    X[:, :3] += 2 * rng.standard_normal((200, 1))
+    report = report_on(X, components=2, variables=3)
+    assert "variables of PC2 change" in said(report.verdict())
+    assert said(report.what_was_decided()).count("as you asked") == 2
+
+
+def test_no_credit_is_taken_where_any_variables_would_do(report_on, rng):
+    X = rng.standard_normal((200, 15)) + rng.standard_normal((200, 1))
+    report = report_on(X, variables=5)
+    assert "random variables (not a clear difference)" in said(report.held_out())
+    assert "do not clearly beat others" in said(report.verdict())
+
+
+def test_a_proof_cut_short_claims_only_its_bound(report_on):
+    report = report_on(WINE, max_work=0)
+    least = float(re.search(r"at least ([\d.]+)%", said(report.optimum()))[1])
+    v, S = report.found.sparse.components_[0], WINE.corr().to_numpy()
+    best = SparsePowerPCA(1, 4, scale=True, certify=True).fit(WINE).value_[0]
+    assert 50 < least < 100 * (v @ S @ v) / best
+    assert "Raise --max-work" in said(report.warnings())
+
+
+def test_a_task_that_differs_is_named(report_on, rng):
+    X, tasks = rng.standard_normal((240, 12)), np.arange(240) % 6
+    X[:, :4] += 2 * rng.standard_normal((240, 1))
+    X[tasks == 5] = X[tasks == 5, ::-1]
+    report = report_on(pd.DataFrame(X).assign(site=tasks), task="vsite", components=1)
+    assert "Of the 6 tasks, “5” stands out" in said(report.verdict())
+
+
+def test_the_saved_tables_hold_the_fit_and_every_row(report_on):
+    table = WINE.assign(name=[f"wine {n}" for n in range(178)])
+    table.iloc[7, :13] = np.nan
+    report_on(table, components=2, variables=4).save_tables()
+    model = JointSparsePCA(2, 4, scale=True).fit(X := WINE.drop(index=7))
+    loadings, scores = pd.read_csv("loadings.csv"), pd.read_csv("scores.csv")
+    np.testing.assert_allclose(loadings[["PC1", "PC2"]], model.loadings_, atol=1e-12)
+    classical = PowerPCA(2, scale=True).fit(X).loadings_
+    np.testing.assert_allclose(loadings.filter(like="classical"), classical, atol=1e-8)
+    assert scores.vname.equals(table.name) and scores.iloc[7, 2:].isna().all()
+    np.testing.assert_allclose(scores.iloc[:, 2:].dropna(), model.transform(X))
+
+
+def test_a_formula_is_disarmed_and_a_negative_number_is_not():
+    assert all(inert(cell) == f"'{cell}" for cell in ("=1", "+a", "-1+1", "@a", " =1"))
+    assert all(inert(cell) == cell for cell in ("-12", "-1.5", "a=b", ""))
+
+
+def troubles(rng):
+    X = rng.standard_normal((40, 6))
+    yield "No variance is left", X[:, :2] @ X[:2], {"components": 4, "variables": 6}
+    holed = X.copy()
+    holed[2:, 0][:18], holed[20:, 1] = np.nan, np.nan
+    yield "share too few observed rows", holed, {"components": 2, "variables": 1}
+    units = np.where(np.arange(40) < 10, 100, 1)
+    table = pd.DataFrame(X * units[:, None]).assign(t=np.arange(40) // 10)
+    yield "which --scale task allows", table, {"task": "vt", "scale": "yes"}
+    yield "just enough variables, 4 of 13, to predict 95%", WINE, {}
+
+
+def test_the_estimators_warnings_appear_without_python_in_them(report_on, rng):
+    for words, table, options in troubles(rng):
+        shown = said(report_on(table, **options).warnings())
+        assert words in shown and not re.search(r"\w=|[a-z]_[a-z]|\bX\b", shown)
+
+
+@pytest.mark.parametrize("model", [SparsePowerPCA(l1_bound=5), JointSparsePCA(3, 4)])
+def test_a_solver_that_stops_early_is_put_plainly(model, rng):
+    with pytest.warns(UserWarning) as caught:
+        model.set_params(max_iter=1, tol=0).fit(rng.standard_normal((300, 200)))
+    for words in (plainly(warning.message) for warning in caught):
+        assert words.startswith("A solver stopped early") and "max_iter" not in words
