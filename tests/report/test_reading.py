@@ -108,7 +108,7 @@ def test_a_point_before_three_digits_is_not_guessed_at(read):
 
 
 def test_a_decimal_comma_is_never_taken_for_thousands(read):
-    with pytest.raises(ValueError, match="pass --decimal ,"):
+    with pytest.raises(ValueError, match="Pass --decimal ,"):
         read(MENDED["--decimal ,"], "--thousands ,")
 
 

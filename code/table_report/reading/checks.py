@@ -84,16 +84,19 @@ def _far_values(name: str, column: pd.Series) -> Iterator[str]:
     for odd, rest in permutations(np.split(values, [steps.argmax() + 1])):
         if len(odd) > len(rest):
             continue
-        typed, span = [f"{value:.12g}" for value in odd[:4]], np.ptp(rest)
-        coded = all(map(CODE.fullmatch, typed)) and steps.max() > max(span / 2, 1)
-        if coded or (len(odd) == 1 and len(rest) > 2 and steps.max() > FAR * span):
-            yield (
-                f"Column {name!r} has {typed[0]} on line {(column == odd[0]).idxmax()},"
-                f" far from its other values, {rest[0]:g} to {rest[-1]:g}. If that "
-                f"marks a gap, pass --na {' '.join(typed)}, or --na "
-                f"{' '.join(repr(f'{name}={code}') for code in typed)} for this column "
-                "alone."
-            )
+        typed, span = [str(value).removesuffix(".0") for value in odd[:4]], np.ptp(rest)
+        here = " ".join(repr(f"{name}={code}") for code in typed)
+        if all(map(CODE.fullmatch, typed)) and steps.max() > max(span / 2, 1):
+            remedy = f"--na {' '.join(typed)}, or --na {here} for this column alone"
+        elif len(odd) == 1 and len(rest) > 2 and steps.max() > FAR * span:
+            remedy = f"--na {here}; if it is real, it may sway the fit"
+        else:
+            continue
+        yield (
+            f"Column {name!r} has {typed[0]} on line {(column == odd[0]).idxmax()}, "
+            f"far from its other values, {rest[0]:g} to {rest[-1]:g}. If that marks a "
+            f"gap, pass {remedy}."
+        )
 
 
 def _perhaps_labels(name: str, column: pd.Series) -> bool:

@@ -116,7 +116,7 @@ def _diagnosis(cells: pd.DataFrame, faulty: np.ndarray, options: Options) -> str
     }
     styles = [say for say, way in ways.items() if all(map(Style(*way).fits, filled))]
     if styles:
-        return f"{fault} To say how numbers are written, pass {' or '.join(styles)}."
+        return f"{fault} Pass {' or '.join(styles)} to say how they are written."
     lines = cells.index[faulty.any(axis=1)]
     if 2 * faulty[i].sum() > faulty.shape[1] and 2 * len(lines) < len(cells):
         named = f"If it holds the names, pass --header {line}. " * int(i < 10)
