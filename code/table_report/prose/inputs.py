@@ -31,8 +31,8 @@ def read(analysis: Analysis) -> Iterator[str]:
                 f"- {counted(len(lines), 'row')}, {where}: {with_options(why)}."
             )
     yield from ("These were left out:", "\n".join(left)) if left else ()
-    if len(table.labels.columns):
-        yield f"In `scores.csv`, the rows are labelled by {series(table.labels.columns)}."
+    if len(labels := table.labels.columns):
+        yield f"In `scores.csv`, the rows are labelled by {series(labels)}."
     if table.renamed and options.header != 0:
         yield (
             "Columns with no name, or with a name already taken, are called "
