@@ -70,9 +70,10 @@ def decisions(analysis: Analysis) -> Figure:
     left.legend()
     for ax in right:
         plot_tuning(model, ax=ax)
-        ax.set(xlabel="variables a component", title="How many variables")
-        if model.sparsity_ == "peak":  # the counts may then differ between components
-            ax.legend(ax.lines[-1:], ["the peak"])
+        ax.legend().remove()
+        mark = "the peak" if model.sparsity_ == "peak" else "the choice"
+        title = f"How many variables (dashed: {mark})"
+        ax.set(xlabel="variables a component", title=title)
     for ax in axes[0]:
         ax.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
     return figure

@@ -98,7 +98,7 @@ def number_of_components(analysis: Analysis) -> str:
         "shuffling each column on its own."
     ).replace("0 classical components are", "No classical component is", count == 0)
     if count < len(spectrum):
-        share, chance = (percent(x, 2) for x in spectrum.iloc[count])
+        share, chance = (f"{100 * x:z.3g}%" for x in spectrum.iloc[count])
         evidence += (
             f" The {'next' if count else 'first'} has {share} of the variance, where "
             f"shuffles reach {chance}."

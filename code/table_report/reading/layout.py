@@ -9,7 +9,7 @@ from ..options import Options
 from ..text import tidy
 from .cells import Lines, is_workbook, separator
 
-OTHER_SEPARATORS = {";": "';'", "\t": "tab", ",": ",", "|": "'|'"}
+OTHER_SEPARATORS = {";": "';'", "\t": "tab", ",": "','", "|": "'|'"}
 
 
 def _filled(cells: list[str]) -> int:

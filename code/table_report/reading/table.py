@@ -159,7 +159,7 @@ def _read_lines(lines: Lines, sheet: str, options: Options) -> Table:
     columns_out = _grouped({name: out[name] for name in raw if name in out})
     rows_lost = _grouped(rows_out[rows_out != ""].to_dict())
 
-    names = (n for n in raw if out.get(n) in ("text or dates", ROW_NUMBERS))
+    names = [*text, *columns_out.get(ROW_NUMBERS, [])]
     ids = ids or [n for n in names if raw[n].is_unique and all(raw[n])][:1]
     _check_enough(X, columns_out, rows_lost)
     notes = list(cautions(X, raw.loc[X.index, text.union(ids)]))
