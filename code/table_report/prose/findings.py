@@ -67,8 +67,8 @@ def _doubt(analysis: Analysis, within: str) -> str:
     return (
         "No component is stronger than those of shuffled columns, yet held-out rows "
         "give the sparse fit some support. A link among very few columns can look like "
-        "this, and so can about one table of pure noise in a hundred. Look for stable "
-        "variables below, and check them on new data."
+        "this, and so, rarely, can pure noise. Look for stable variables below, and "
+        "check them on new data."
     )
 
 
