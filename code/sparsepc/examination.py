@@ -90,8 +90,12 @@ class Examination:
     agreement: pd.DataFrame | None
 
 
+def z_needed(n_above_chance: int) -> int:
+    return CONFIRMING if n_above_chance else ALONE
+
+
 def verdict_of(n_above_chance: int, z: float) -> str:
-    if z > (CONFIRMING if n_above_chance else ALONE):
+    if z > z_needed(n_above_chance):
         return "found"
     return "unconfirmed" if n_above_chance or z > CONFIRMING else "nothing"
 

@@ -1,6 +1,5 @@
 """What a joint fit does on other rows: held-out folds, and random halves."""
 
-from collections.abc import Callable
 from functools import partial
 from itertools import islice
 
@@ -20,16 +19,16 @@ from .solvers.linalg import Array
 from .solvers.messages import any_rank
 from .solvers.operator import Operator
 from .solvers.power import power_method
-from .tuning import validator
+from .tuning import Path, validator
 
 N_HALVES, N_RANDOM, N_STARTS = 50, 10, 3
 METHODS, MEASURES = ["sparse", "classical", "random"], ["projected", "predicted"]
 
 
-def _refit(part: RowSample, sizes: Counts) -> tuple[Array, Array]:
+def _refit(X: Operator, sizes: Counts) -> tuple[Array, Array]:
     """Return the sparse and the classical loadings of these rows."""
     with any_rank():
-        solver = JointSolver(square_root(part.covariance), len(sizes))
+        solver = JointSolver(X, len(sizes))
     V = solver.dense
     if len(V):  # else the rows are all alike
         V = solver.race(islice(solver.starts(sizes), N_STARTS), sizes)
@@ -64,20 +63,17 @@ def cross_products(rows: RowSample, V: Array, links: Array) -> tuple[float, floa
     return float(np.vdot(X[:, used] @ A, X)), float(variance)
 
 
-def _score_fold(test: Mask, sample: RowSample, path: Callable[..., Array]) -> Array:
-    return path(sample.subset(~test), sample.subset(test), test.argmax())
-
-
-def _evidence(
-    train: RowSample, test: RowSample, fold: int, sizes: Counts, seed: int
+def _score_fold(
+    test: Mask, sample: RowSample, path: Path, sizes: Counts, seed: int
 ) -> Array:
     """Return a row of two shares for each method, and then `cross_products`."""
-    data, rng = train.covariance, np.random.default_rng([seed, fold])
-    shares = partial(both_shares, data, train.held_out(test.table, test.tasks))
+    train, rows = sample.subset(~test), sample.subset(test)
+    data, rng = train.covariance, np.random.default_rng([seed, int(test.argmax())])
+    shares = partial(both_shares, data, train.held_out(rows.table, rows.tasks))
     X = square_root(data)
     draws = [shares(_on_random_supports(X, sizes, rng)) for _ in range(N_RANDOM)]
-    V, dense = _refit(train, sizes)
-    agreed = cross_products(test, V, data.covariance_times(V))
+    V, dense = path(X, sizes)
+    agreed = cross_products(rows, V, data.covariance_times(V))
     return np.array([shares(V), shares(dense), np.mean(draws, axis=0), agreed])
 
 
@@ -86,8 +82,8 @@ def held_out_evidence(
 ) -> tuple[pd.DataFrame, float]:
     """Return the held-out shares and z, on other folds than those that tuned."""
     seed = int(rng.integers(2**31))
-    judge = validator(sample, clone(model).set_params(random_state=seed), _score_fold)
-    folds = judge(partial(_evidence, sizes=sizes, seed=seed))
+    score = partial(_score_fold, sizes=sizes, seed=seed)
+    folds = validator(sample, clone(model).set_params(random_state=seed), score)(_refit)
     index = pd.MultiIndex.from_product([METHODS, range(len(folds))])
     shares = pd.DataFrame(folds[:, :3].swapaxes(0, 1).reshape(-1, 2), index, MEASURES)
     total, variance = folds[:, 3].sum(axis=0)
@@ -105,7 +101,7 @@ def joint_stability(
     bar = {"total": N_HALVES, "desc": "halves", "disable": not model.verbose}
 
     def loadings(rows: Mask) -> Array:
-        return _refit(sample.subset(rows), sizes)[0]
+        return _refit(square_root(sample.subset(rows).covariance), sizes)[0]
 
     fits = run_jobs(loadings, halves, model.n_jobs, **bar)
     return matched_shares(model.components_, fits)

@@ -10,6 +10,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+from .folder import TABLES
 from .text import literal, shortened, tidy
 
 TEMPLATE = Path(__file__).with_name("report.qmd")
@@ -36,9 +37,7 @@ def check_quarto() -> None:
 def link_neighbours(folder: Path, stage: Path) -> None:
     """Let an edited report find the pictures and files that lie beside it."""
     for path in folder.iterdir():
-        ours = re.fullmatch(
-            r"report(\.\w+|_files)|loadings\.csv|scores\.csv", path.name
-        )
+        ours = path.name in TABLES or re.fullmatch(r"report(\.\w+|_files)", path.name)
         if not ours and not path.name.startswith((".", "_quarto")):
             (stage / path.name).symlink_to(path)
 

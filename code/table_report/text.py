@@ -45,7 +45,7 @@ def named(name: Any) -> str:
 
 def with_options(sentence: str) -> str:
     """Escape a message, and set the options in it as code."""
-    parts = re.split(r"(?<= )(--[a-z][a-z-]*(?:=[\d.e+-]*\d)?)", sentence)
+    parts = re.split(r"(?<= )(--[a-z][a-z-]*)", sentence)
     for j, part in enumerate(parts):
         before, after = (" " * (end == " ") for end in (part[:1], part[-1:]))
         parts[j] = f"`{part}`" if j % 2 else f"{before}{escaped(part)}{after}"

@@ -64,8 +64,10 @@ def _shuffled(sample: RowSample, rng: np.random.Generator) -> Matrix:
         return csc_array((table.data.copy(), rows, table.indptr), table.shape)
     shuffled = np.empty_like(table)
     for rows in members_of(sample.tasks):
-        mixed = rng.permuted(own := table[rows], axis=0)
+        mixed = rng.permuted(table[rows], axis=0)
         if sample.observed is not None:
-            own.T[sample.observed[rows].T] = mixed.T[~np.isnan(mixed.T)]
-        shuffled[rows] = mixed if sample.observed is None else own
+            seen = sample.observed[rows]
+            mixed.T[seen.T] = mixed.T[~np.isnan(mixed.T)]
+            mixed[~seen] = np.nan
+        shuffled[rows] = mixed
     return shuffled

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from sparsepc.examination import ALONE, CONFIRMING
+from sparsepc.examination import z_needed
+from sparsepc.solvers.loop import COARSE
 from typeset.tables import markdown_table
 
 from ..analysis import Analysis
@@ -43,7 +44,7 @@ def held_out(analysis: Analysis) -> Iterator[str]:
         "The verdict asks whether the held-out rows are correlated as the sparse "
         f"scores predict. The evidence comes to {signed(found.z, 1)} standard errors, "
         "where independent columns would give about 0, and a finding here needs "
-        f"{CONFIRMING if found.n_above_chance else ALONE}."
+        f"{z_needed(found.n_above_chance)}."
     )
 
 
@@ -64,14 +65,14 @@ def optimum(analysis: Analysis) -> str:
             f"name the best one; PC1 has {percent(share, 1)} of the variance of the "
             "best that it found."
         )
-    elif share > 1 - 1e-6:
+    elif share > 1 - COARSE:
         text = f"PC1 is proved best: no component of {size} has more variance."
     else:
         text = (
             f"The best component of {size} was found, with a proof that no other has "
             f"more variance. PC1 has {percent(least, 1)} of its variance."
         )
-    if share <= 1 - 1e-6:
+    if share <= 1 - COARSE:
         first = found.sparse.summary().loc["PC1"].index
         new = [name for name in best.support_names_ if name not in first]
         text += (

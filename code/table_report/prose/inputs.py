@@ -86,17 +86,14 @@ def scaling(analysis: Analysis) -> str:
 
 def number_of_components(analysis: Analysis) -> str:
     found, options = analysis.found, analysis.options
-    k, count, spectrum = (
-        found.sparse.n_components_,
-        found.n_above_chance,
-        found.spectrum,
-    )
-    at_least = "At least " * (count == len(spectrum))
+    count, spectrum = found.n_above_chance, found.spectrum
+    k = found.sparse.n_components_
+    some = counted(count, "classical component") if count else "No classical component"
     evidence = (
-        f"{at_least}{counted(count, 'classical component')} "
-        f"{'is' if count == 1 else 'are'} stronger than in 95% of tables made by "
+        f"{'At least ' * (count == len(spectrum))}{some} "
+        f"{'are' if count > 1 else 'is'} stronger than in 95% of tables made by "
         "shuffling each column on its own."
-    ).replace("0 classical components are", "No classical component is", count == 0)
+    )
     if count < len(spectrum):
         share, chance = (f"{100 * x:z.3g}%" for x in spectrum.iloc[count])
         evidence += (

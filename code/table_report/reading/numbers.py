@@ -1,6 +1,7 @@
 """Cells as numbers. A column is all numbers and gaps, or plainly text, or refused."""
 
 import re
+from collections import defaultdict
 
 import numpy as np
 import pandas as pd
@@ -50,21 +51,19 @@ def blank_gaps(
     cells: pd.DataFrame, options: Options, as_typed: set[str]
 ) -> pd.DataFrame:
     """Blank the usual marks and those of --na, which may begin with a column and =."""
-    read, given = Style(options.decimal, options.thousands).read, map(str, options.na)
-    split = [(tidy(mark.rpartition("=")[0]), mark) for mark in given]
-    pairs = [(n, m.rpartition("=")[2]) if n in cells else (None, m) for n, m in split]
+    style, named = Style(options.decimal, options.thousands), defaultdict(list)
+    for mark in map(str, options.na):
+        head, _, tail = mark.rpartition("=")
+        name, text = (tidy(head), tail) if tidy(head) in cells else (None, mark)
+        named[name].append(text.strip())
 
     def blanked(column: pd.Series) -> pd.Series:
-        own = {mark.strip() for name, mark in pairs if name in (None, column.name)}
-        marks = {mark.casefold() for mark in own} | (
-            set() if column.name in as_typed else GAPS
-        )
-        codes = {
-            code for code in map(read, own) if not np.isnan(code)
-        }  # 999 is also 999.0
-        gaps = [
-            c.casefold() in marks or bool(codes and read(c) in codes) for c in column
-        ]
+        own = named[None] + named[column.name]
+        usual = set() if column.name in as_typed else GAPS
+        marks = usual | {mark.casefold() for mark in own}
+        gaps = np.array([cell.casefold() in marks for cell in column])
+        if codes := [style.read(mark) for mark in own if style.fits(mark)]:
+            gaps |= np.isin([style.read(cell) for cell in column], codes)  # as 999.0
         return column.mask(gaps, "")
 
     return cells.apply(blanked)
