@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from contextlib import redirect_stdout
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -15,10 +16,12 @@ from book_cells import cells
 from sklearn.datasets import load_wine
 
 import sparsepc
-from sparsepc.solvers.thresholds import soft_threshold
 from sparsepc.studies.catalogue import STUDIES, results
 from sparsepc.studies.metrics import mean
+from sparsepc.studies.single.climate import sea_temperature
 from sparsepc.studies.single.duel import pca, sparse_pca
+from sparsepc.studies.single.optima import best_cells
+from sparsepc.studies.single.plain_tree import is_best
 from sparsepc.studies.store import PROJECT
 from typeset.cells import source, table
 
@@ -31,8 +34,9 @@ runs = [duel(np.random.default_rng(seed), **cell) for seed, cell in {jobs}]
 print(json.dumps([row for run in runs for row in run]))
 X = np.random.default_rng(0).normal(size=(20, 6))
 print(json.dumps(pca(X + 9, 3, rng).tolist()))
-fit = sparse_pca(np.outer([1, -1], [6, 5, 1]), [1.4], rng, soft=True)
-print(json.dumps(abs(fit[0]).tolist()))
+X = np.load("ocean.npy")
+cells = np.flatnonzero(sparse_pca(X, [20], rng)[0])
+print(json.dumps([cells.tolist(), is_best(X, cells), is_best(X, cells + 1)]))
 """
 
 
@@ -58,7 +62,9 @@ def output(program, tmp_path_factory):
         for job in first
     ]
     file.write_text(WITHOUT_PACKAGE + program + REPLAY.format(jobs=jobs))
-    return subprocess.check_output([sys.executable, "-I", file], text=True).splitlines()
+    np.save(file.with_name("ocean.npy"), sea_temperature().weighted)
+    command = [sys.executable, "-I", file]
+    return subprocess.check_output(command, text=True, cwd=file.parent).splitlines()
 
 
 def test_the_listings_use_no_name_that_they_do_not_show(program):
@@ -82,13 +88,25 @@ def test_the_printed_run_agrees_with_the_figure(output):
         )
 
 
-def test_the_rest_of_the_listings_work_too(output):
+def test_the_printed_pca_agrees_with_the_svd(output):
     X = np.random.default_rng(0).normal(size=(20, 6))
     overlaps = (
         np.array(json.loads(output[2])) @ np.linalg.svd(X - X.mean(axis=0))[2][:3].T
     )
     assert abs(overlaps) == pytest.approx(np.eye(3), abs=1e-4)
-    assert json.loads(output[3]) == pytest.approx([0.8, 0.6, 0])
+
+
+def test_the_listings_find_the_best_cells_and_prove_it(output):
+    assert json.loads(output[3]) == [best_cells().support.tolist(), True, False]
+
+
+@pytest.mark.parametrize("s", [1, 2, 3, 5, 7])
+@pytest.mark.parametrize("rows", [3, 30])
+def test_the_printed_proof_agrees_with_exhaustive_search(rows, s, rng):
+    X = rng.normal(size=(rows, 7)) @ rng.normal(size=(7, 7))
+    supports = np.array(list(combinations(range(7), s)))
+    tops = np.array([np.linalg.norm((X - X.mean(0))[:, K], 2) for K in supports])
+    assert [is_best(X, K) for K in supports] == (tops == tops.max()).tolist()
 
 
 @pytest.mark.parametrize(
@@ -113,7 +131,6 @@ def test_the_printed_functions_survive_awkward_input(rng):
     assert sparse_pca(X, [3], rng)[0, 2] == pytest.approx(0, abs=1e-6)
     V = pca(X, 3, rng)
     assert np.allclose(V @ V.T, np.eye(3))
-    assert np.allclose(soft_threshold(np.array([6, 5, 1]), 1.4), [0.8, 0.6, 0])
 
 
 def test_the_pdf_prints_that_program_and_opens_on_a_picture(program, output):

@@ -1,4 +1,4 @@
-"""The main simulation, on the solvers' own loop and thresholds and nothing else.
+"""The main simulation, on the solvers' own loop and threshold and nothing else.
 
 The submission prints all of it, so it may use only NumPy and what is printed there.
 """
@@ -14,7 +14,7 @@ from ...datasets import planted, spiked
 from ...solvers.linalg import Array, largest
 from ...solvers.loop import Run, power_loop
 from ...solvers.power import runs_in_turn
-from ...solvers.thresholds import hard_threshold, soft_threshold
+from ...solvers.thresholds import hard_threshold
 from ...tuning import paired_choice
 
 
@@ -32,15 +32,15 @@ def pca(X: Array, k: int, rng: Generator) -> Array:
     return np.array([finished(run) for run in runs])
 
 
-def sparse_pca(X: Array, sizes: list, rng: Generator, soft: bool = False) -> Array:
-    """Return a first loading for each size, a count or, if `soft`, an L1 bound."""
+def sparse_pca(X: Array, sizes: list[int], rng: Generator) -> Array:
+    """Return a first loading for each count of non-zero weights."""
     if min(sizes) < 1:
-        raise ValueError("A count or an L1 bound must be at least 1.")
+        raise ValueError("A loading must keep at least 1 variable.")
     X, fits = X - X.mean(axis=0), [pca(X, 1, rng)[0]]
     widest = largest(X.var(axis=0), min(8, X.shape[1]))
     starts = [fits[0], *(g for g in X[:, widest].T @ X if g.any())]  # rows of X'X
     for s in sizes:
-        edit = partial(soft_threshold, c=s) if soft else partial(hard_threshold, s=s)
+        edit = partial(hard_threshold, s=s)
         runs = [power_loop(X, v, edit, 1e-3, 10**5) for v in [fits[-1], *starts]]
         fits.append(finished(max(runs, key=lambda run: run.values[-1])))
     return np.array(fits[1:])
