@@ -17,6 +17,16 @@ TOO_WIDE = """() => [...document.querySelectorAll("main *")]
     announced: getComputedStyle(box, "::before").content.includes("Scroll"),
     focusable: box.getAttribute("tabindex") === "0",
   }))"""
+STRAY_STOPS = """() => [...document.querySelectorAll("main .math.inline")]
+  .filter(formula => /^[.,;:)]/.test(formula.nextSibling?.data))
+  .filter(formula => {
+    const stop = new Range();
+    stop.setStart(formula.nextSibling, 0);
+    stop.setEnd(formula.nextSibling, 1);
+    const end = [...formula.querySelectorAll(".base")].at(-1)?.getBoundingClientRect();
+    return stop.getBoundingClientRect().left < end?.left;
+  })
+  .map(formula => formula.textContent)"""
 ALTERED_IMAGES = """images => images.filter(image => {
   for (let up = image; up; up = up.parentElement) {
     const { filter, mixBlendMode, opacity } = getComputedStyle(up);
@@ -42,6 +52,7 @@ def check_widths(page):
     for width in (PHONE, 768, 1024, 1200, 1280, 1920):
         resize(page, width)
         assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert not page.evaluate(STRAY_STOPS), width
         boxes = page.evaluate(TOO_WIDE)
         for box in boxes:
             assert not box["figure"], width
