@@ -7,6 +7,7 @@ import pytest
 from built import SITE, search
 
 FORMULAS = "main .math annotation"
+MARKED = ["lambda", "sign", "max"]  # words that are also TeX commands
 # A query, and a pattern for the address of one of its first three hits.
 QUERIES = {
     "El Nino": "el-nino",
@@ -86,16 +87,20 @@ def test_only_what_a_reader_sees_is_indexed(root):
     assert pages_with("def project_fantope") == {"chapters/fantope.html"}
 
 
-@pytest.mark.parametrize("query", ["lambda", "sign", "max"])
-def test_following_a_hit_marks_words_and_keeps_every_formula(visit, query):
+@pytest.mark.parametrize("query", MARKED)
+def test_following_a_hit_marks_words(visit, query):
     page = visit("index.html")
     search(page, query).first.click()
     page.wait_for_url("**/chapters/**")
     assert page.locator("main mark").count() > 0
-    for name in ("chapters/pca.html", "chapters/sparse-power.html"):
-        intact = visit(name).locator(FORMULAS).all_text_contents()
+
+
+@pytest.mark.parametrize("name", ["chapters/pca.html", "chapters/sparse-power.html"])
+def test_marking_keeps_every_formula(visit, name):
+    intact = visit(name).locator(FORMULAS).all_text_contents()
+    for query in MARKED:
         marked = visit(f"{name}?q={query}").locator(FORMULAS).all_text_contents()
-        assert marked == intact != []
+        assert marked == intact != [], query
 
 
 def test_marks_ignore_accents_and_go_with_the_query(visit):

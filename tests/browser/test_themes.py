@@ -21,13 +21,15 @@ def test_the_bar_and_the_search_of_a_phone_have_contrast(visit, theme):
     assert not faint_text(page, ".aa-DetachedContainer")
 
 
-@pytest.mark.parametrize("target", ["#fig-", "#tbl-", "#thm-", "#eq-", "#ref-"])
-def test_previews_have_contrast(visit, theme, target):
+def test_previews_have_contrast(visit, theme):
     page = visit("chapters/speed.html", theme=theme)
-    page.locator(f"main p a[href*='{target}']").first.focus()
-    page.locator(".tippy-box[data-state=visible]").wait_for()
-    settle(page)
-    assert not faint_text(page, "[data-tippy-root]")
+    for target in ("#fig-", "#tbl-", "#thm-", "#eq-", "#ref-"):
+        page.locator(f"main p a[href*='{target}']").first.focus()
+        page.locator(".tippy-box[data-state=visible]").wait_for()
+        settle(page)
+        assert not faint_text(page, "[data-tippy-root]"), target
+        page.keyboard.press("Escape")
+        page.locator("[data-tippy-root]").wait_for(state="detached")
 
 
 def test_callouts_have_contrast(visit, theme):
