@@ -107,6 +107,12 @@ def test_the_printed_proof_agrees_with_exhaustive_search(rows, s, rng):
     supports = np.array(list(combinations(range(7), s)))
     tops = np.array([np.linalg.norm((X - X.mean(0))[:, K], 2) for K in supports])
     assert [is_best(X, K) for K in supports] == (tops == tops.max()).tolist()
+    assert is_best(X, np.isin(range(7), supports[tops.argmax()]))  # as a mask
+
+
+def test_the_printed_proof_refuses_a_gap_outside_the_support():
+    with pytest.raises(ValueError, match="NaN"):
+        is_best(np.array([[1, 2, np.nan], [2, 1, 0], [0, 5, 1]]), [0, 1])
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,6 @@ def has_rival(A: Array, r: int, level: float) -> bool:
 
 def is_best(X: Array, support: Array) -> bool:
     """Say whether no other set of as many columns gives more variance."""
-    S = np.cov(X.T)
-    reached = np.linalg.eigvalsh(S[support][:, support])[-1]
-    return not has_rival(S, len(support), level=reached * (1 + 1e-9))
+    S = np.cov(np.asarray_chkfinite(X).T)
+    block = S[support][:, support]
+    return not has_rival(S, len(block), np.linalg.eigvalsh(block)[-1] * (1 + 1e-9))
