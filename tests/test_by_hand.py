@@ -50,8 +50,9 @@ def test_two_power_steps_and_the_best_shift():
     ("g", "c", "weights"),
     [([6, 5, 1], 1.4, [4, 3, 0]), ([1, -14, 7], 17 / 13, [0, -12, 5])],
 )
-def test_soft_thresholds(g, c, weights):
-    assert soft_threshold(np.array(g, float), c) == approx(unit(weights))
+@pytest.mark.parametrize("kind", [float, int])
+def test_soft_thresholds(g, c, weights, kind):
+    assert soft_threshold(np.array(g, kind), c) == approx(unit(weights))
 
 
 @pytest.mark.filterwarnings("ignore::sparsepc.StructureWarning")
