@@ -8,6 +8,7 @@ dependencies:
   - scipy=1.18.1
   - scikit-learn=1.9.1
   - pandas=3.0.6
+  - narwhals=2.27.1
   - joblib=1.5
   - threadpoolctl=3.7.0
   - tqdm=4.70.1
@@ -38,6 +39,7 @@ dependencies:
   - openpyxl=3.1.5
   - playwright-python=1.58.0
   - playwright=1.60.0
+  - polars=1.44.2
   - pypdf=6.14.2
   - pytest=9.1.1
   - pytest-xdist=3.8.0

@@ -2,12 +2,14 @@
 
 from importlib.metadata import version
 
+from . import migrations  # noqa: F401  (importing it lets old pickles open)
 from .estimators.fantope import FantopePCA
 from .estimators.joint import JointSparsePCA
 from .estimators.meta import MetaSparsePCA
 from .estimators.pls import SparsePLS
 from .estimators.power import PowerPCA, SparsePowerPCA
-from .examination import Examination, examine
+from .evidence.examination import Examination
+from .evidence.examine import examine
 from .optimum import Optimum, optimal_component
 from .resampling import parallel_analysis, stability_selection
 from .solvers.fantope.result import FantopeResult

@@ -9,9 +9,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .sample.centring import members_of, task_counts
+from .sample.dependence import distinct_rows, with_noticed_groups
 from .sample.noise import noise_maxima
 from .sample.pooling import AnySample, RowSample
-from .sample.reading import warn_of_units
+from .sample.units import tell_of_units, unit_factors
 from .solvers.linalg import Array, Indices, submatrix
 from .solvers.messages import StructureWarning, warn
 
@@ -25,6 +26,15 @@ def _codes(sample: RowSample) -> Indices:
     """Number the groups, or else the rows, from zero."""
     given = np.arange(len(sample.tasks)) if sample.groups is None else sample.groups
     return np.unique(given, return_inverse=True)[1]
+
+
+def counted_once(sample: RowSample) -> RowSample:
+    """Drop copies of a row, and group neighbours in time if no groups were given."""
+    rows = distinct_rows(sample)
+    if 1 < len(rows) < len(sample.tasks):
+        groups = None if sample.groups is None else sample.groups[rows]
+        sample = replace(sample.subset(rows), groups=groups)
+    return with_noticed_groups(sample)
 
 
 def squared_error(sample: RowSample, P: Array) -> float:
@@ -79,12 +89,16 @@ class Pool:
         weight = max(self.one_group or 0, least)
         return weight, (1 - weight) * distance
 
-    def check_units(self, sample: RowSample) -> None:
+    def in_its_units(self, sample: RowSample, match: bool) -> RowSample:
         """Set the novel task beside two copies of the pool, which make it typical."""
         variances = [self.P.diagonal()] * 2 + [sample.covariance.variances]
         own = task_counts(sample.table, sample.tasks)
         counts = np.vstack([np.full_like(own, self.units)] * 2 + [own])
-        warn_of_units(np.array(variances), counts, sample, ("pool", "pool", "novel"))
+        factors = unit_factors(np.array(variances), counts)[2:]
+        tell_of_units(factors, ["novel"], sample.labels, match)
+        if match and (factors != 1).any():
+            return replace(sample, task_units=factors)
+        return sample
 
     def noise(self, sample: RowSample, error: float, seed: int | None) -> float:
         """Return the largest error that the rows suggest, scaled to their true one."""
@@ -112,7 +126,10 @@ def _one_group(sample: RowSample, groups: Indices) -> float | None:
     """Return t / (t + v), from known tasks' true distances t and a group's noise v."""
     P, noise, difference = sample.covariance.covariance(), [], []
     for rows in sorted(members_of(sample.tasks), key=len)[-MOST_TASKS:]:
-        own = replace(sample, table=sample.table[rows], tasks=None, groups=groups[rows])
+        task = sample.tasks[rows[:1]]
+        units = None if sample.task_units is None else sample.task_units[task]
+        alone = {"table": sample.table[rows], "tasks": None, "task_units": units}
+        own = replace(sample, groups=groups[rows], **alone)
         others = 1 - len(rows) / len(groups)  # dividing by it takes the task out of P
         if others and not np.isnan(error := squared_error(own, P)):
             apart = (own.covariance.covariance() - P) / others

@@ -12,7 +12,9 @@ from scipy.sparse import csc_array
 from .counts import CountSearch
 from .parallel import run_jobs
 from .sample.centring import Mask
+from .sample.layers import layers_of, permutation_p_value
 from .sample.pooling import RowSample
+from .sample.ranks import less_means
 from .solvers.budgets import Budget
 from .solvers.linalg import Array, Indices
 from .solvers.operator import Operator
@@ -116,14 +118,22 @@ def _values(order: Indices, tables: Tables, counts: list[Any]) -> list[float]:
     return [pair.value if pair else 0 for pair in pairs]
 
 
-def p_value(tables: Tables, counts: Any, orders: list[Indices], model: Any) -> float:
-    """Rank the first order's search among all; without counts, search over them too."""
+def p_value(
+    tables: Tables, counts: Any, groups: Any, n_draws: int, model: Any
+) -> float:
+    """Rank the true pairing among random ones; with no counts, search over them too."""
     widths = tables.A.shape[1], tables.B.shape[1]
     tried = [counts] if counts else sorted({(*np.minimum(s, widths),) for s in TESTED})
-    job = partial(_values, tables=tables, counts=tried)
-    bar = {"total": len(orders), "disable": not model.verbose}
-    values = np.array(run_jobs(job, orders, model.n_jobs, **bar))
-    # Every order, the true one included, is treated alike, so the rank is exact.
-    spread = values.std(axis=0) + (1e-6 * values.max() or 1)
-    surprise = ((values - values.mean(axis=0)) / spread).max(axis=1)
-    return float(np.mean(surprise >= surprise[0] - 1e-6))
+    both = np.hstack([tables.A, tables.B])
+    layers = layers_of(both, np.zeros(len(both), np.intp), groups)
+    rng = np.random.default_rng(model.random_state)
+    bar = {"total": n_draws + 1, "disable": not model.verbose}
+    p_values = []
+    for layer in layers:
+        centred = np.nan_to_num(less_means(layer.table, layer.strata))
+        pair = Tables(*np.hsplit(centred, [widths[0]]))
+        orders = [np.arange(len(centred)), *layer.orders(n_draws, rng).T]
+        job = partial(_values, tables=pair, counts=tried)
+        values = np.array(run_jobs(job, orders, model.n_jobs, **bar))
+        p_values.append(permutation_p_value(values))
+    return min(len(layers) * min(p_values), 1.0)

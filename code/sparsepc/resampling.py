@@ -7,7 +7,9 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
 from .parallel import run_jobs
-from .sample.chance import N_DRAWS, count_above_chance
+from .sample.centring import members_of
+from .sample.chance import N_DRAWS, against_chance
+from .sample.dependence import with_noticed_groups
 from .sample.pooling import RowSample
 from .sample.reading import check_usable, read_rows
 from .solvers.budgets import check_budgets
@@ -33,8 +35,10 @@ def stability_selection(
 ) -> Array | pd.DataFrame:
     """Return how often each variable is selected on random halves of the rows.
 
-    Each half is centred on its own and fitted as `SparsePowerPCA` would fit it. A
-    blind choice would give each variable `n_nonzero / p` in each component.
+    Each half is centred on its own and fitted as `SparsePowerPCA` would fit it. It
+    keeps a row with its copies and, in order of time, with its neighbours. A blind
+    choice would give each variable `n_nonzero / p` in each component. These shares
+    have no error rate; for that, see `examine`.
 
     Parameters
     ----------
@@ -87,7 +91,13 @@ def stability_selection(
     check_budgets(n_nonzero, None, [np.inf] * n_components)
     sample, rng = _read(X, missing, scale, rows=4), np.random.default_rng(random_state)
     n = len(sample.tasks)
-    halves = (rng.permutation(n)[: n // 2] for _ in range(n_subsamples))
+    units = with_noticed_groups(sample).units()
+    members = members_of(units)
+    chosen = (rng.permutation(len(members)) for _ in range(n_subsamples))
+    halves = (
+        np.concatenate([members[unit] for unit in order[: len(order) // 2]])
+        for order in chosen
+    )
 
     def loadings(rows: Indices) -> Array:
         part = square_root(sample.subset(rows).covariance)
@@ -117,11 +127,13 @@ def parallel_analysis(
     n_permutations: int = N_DRAWS,
     random_state: int | None = 0,
 ) -> int:
-    """Count the leading components that beat those of column-shuffled data.
+    """Count the components that beat the first of column-shuffled data.
 
-    Shuffling each column keeps its variance and destroys every correlation. A
-    component counts while its variance exceeds the shuffles' 95th percentile. Gaps
-    stay where they are, so the shuffles see each pair as often as the data do.
+    Shuffling each column destroys every correlation. A component counts if its
+    variance passes what the shuffles' first does one time in twenty. The columns are
+    taken by their ranks, so units, skew and a few wild values do not sway the count.
+    Gaps stay where they are. In a dense table, copies of a row count once, and an order
+    in time is allowed for as in `examine`.
 
     Parameters
     ----------
@@ -130,7 +142,7 @@ def parallel_analysis(
     max_components : int, optional
         The most that may be counted; a warning says if the count stops there.
     scale : bool, default False
-        Whether to divide each column by its standard deviation.
+        As for the estimators. Ranks have no scale, so either way the count is the same.
     missing : {"error", "pairwise"}, default "error"
         Whether a gap (NaN) is refused, or each covariance is estimated from the rows
         in which both columns are observed. That is limited to 4,000 columns.
@@ -153,7 +165,7 @@ def parallel_analysis(
     >>> from sklearn.datasets import load_wine
     >>> from sparsepc import parallel_analysis
     >>> parallel_analysis(load_wine().data, scale=True)
-    3
+    2
     """
     check_settings(locals())
     if max_components is not None:
@@ -161,7 +173,7 @@ def parallel_analysis(
     sample, rng = _read(X, missing, scale, rows=3), np.random.default_rng(random_state)
     rank = min(len(sample.tasks) - 1, len(sample.mean))
     most = min(max_components or rank, rank)
-    count = count_above_chance(sample, rng, most, n_permutations)
+    count = against_chance(sample, rng, most, n_permutations).count
     if count == most < rank:
         warn(f"The count stopped at max_components={most}.", StructureWarning)
     return count

@@ -13,17 +13,25 @@ def projected_shares(data: Covariance, components: Array) -> Array:
     return gains.clip(0) / (data.variances.sum() or 1)
 
 
+def projected_share(data: Covariance, components: Array) -> float:
+    """Return their sum, which covariances from observed pairs could take past 1."""
+    return min(float(projected_shares(data, components).sum()), 1.0)
+
+
 def predicted_share(fitted: Covariance, judged: Covariance, V: Array) -> float:
-    """Return how much of `judged` its scores predict, by the regression in `fitted`."""
+    """Return how much of `judged` its scores predict, by the regression in `fitted`.
+
+    A prediction that is worse than the means gets zero.
+    """
     links, new = fitted.covariance_times(V), judged.covariance_times(V)
     slopes = np.linalg.lstsq(links @ V.T, links)[0]
     gain = 2 * np.vdot(slopes, new) - np.vdot(slopes @ slopes.T, new @ V.T)
-    return float(gain / (judged.variances.sum() or 1))
+    return float(np.clip(gain / (judged.variances.sum() or 1), 0, 1))
 
 
 def both_shares(fitted: Covariance, judged: Covariance, V: Array) -> list[float]:
     """Return the projected and the predicted share of `judged`."""
-    return [projected_shares(judged, V).sum(), predicted_share(fitted, judged, V)]
+    return [projected_share(judged, V), predicted_share(fitted, judged, V)]
 
 
 def describe_scores(data: Covariance, components: Array) -> tuple[Array, Array, Array]:

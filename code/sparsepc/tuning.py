@@ -9,8 +9,9 @@ import numpy as np
 
 from .parallel import run_jobs
 from .sample.centring import Mask
+from .sample.dependence import with_noticed_groups
 from .sample.pooling import AnySample, RowSample
-from .shares import projected_shares
+from .shares import projected_share
 from .solvers.covariance import square_root, strongest_links
 from .solvers.fantope.problem import ROUGH_TOL
 from .solvers.fantope.result import FantopeResult
@@ -119,7 +120,7 @@ def standard_error(scores: Array) -> Array:
 def score_fold(test: Mask, sample: RowSample, path: Path) -> list[float]:
     train = sample.subset(~test)
     held_out = train.held_out(sample.table[test], sample.tasks[test])
-    return [projected_shares(held_out, fit).sum() for fit in path(train)]
+    return [projected_share(held_out, fit) for fit in path(train)]
 
 
 def validator(
@@ -131,7 +132,8 @@ def validator(
             "Cross-validation needs rows, and a covariance has none. In place of 'cv', "
             "give n_nonzero or penalty a number."
         )
-    units, rng = sample.units(), np.random.default_rng(model.random_state)
+    units = with_noticed_groups(sample).units()
+    rng = np.random.default_rng(model.random_state)
     folds = (rng.permutation(units.max() + 1) % model.cv)[units]
     tests = [folds == fold for fold in range(folds.max() + 1)]
     bar = {"total": len(tests), "disable": not model.verbose}

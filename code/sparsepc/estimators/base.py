@@ -11,6 +11,7 @@ from sklearn.utils.validation import validate_data
 
 from ..sample.pooling import AnySample
 from ..sample.reading import check_usable, read_covariances, read_rows
+from ..sample.scores import UNLIMITED
 from ..solvers.linalg import Array, Indices
 from ..solvers.loop import MAX_ITER, TOL
 from ..solvers.settings import check_count, check_settings
@@ -96,17 +97,22 @@ class LoadingsModel(FittedLoadings):
     def _fitting(self) -> Iterator[dict[str, Any]]:
         """Check the settings, yield those of the sample, and undo a fit that fails."""
         self._check_settings(np.inf)
-        before, centred = dict(vars(self)), getattr(self, "assume_centered", False)
+        before = dict(vars(self))
         try:
-            yield {"scale": self.scale, "centre": not centred}
+            yield self._sample_options()
         except BaseException:
             self.__dict__ = before
             raise
+
+    def _sample_options(self) -> dict[str, Any]:
+        centred = getattr(self, "assume_centered", False)
+        return {"scale": self.scale, "centre": not centred}
 
     def _fit(self, given: Any, sample: AnySample) -> Self:
         validate_data(self, given, skip_check_array=True)  # records the columns
         self._labels = sample.labels
         self.mean_, self.scale_ = sample.mean, sample.spread
+        self._limits = sample.limits if self.missing == "pairwise" else UNLIMITED
         self._check_settings(len(sample.mean))
         check_usable(sample, self._allowed())
         self._describe(sample.covariance, self._solve(sample, self._sparsity(sample)))
@@ -152,6 +158,8 @@ class TunedModel(LoadingsModel):
         groups : array or Series of length n, optional
             Labels for blocks of dependent rows, such as subjects, which the choice
             of sparsity then keeps whole. A Series must have the index of X.
+            Without them, it keeps a row with its copies and, if the rows are clearly
+            in order of time, with its neighbours.
 
         Returns
         -------

@@ -11,8 +11,9 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from ..parallel import step_counter
+from ..sample.dependence import with_noticed_groups
 from ..sample.noise import automatic_penalty, noise_maxima
-from ..sample.pooling import AnySample
+from ..sample.pooling import AnySample, RowSample
 from ..solvers.covariance import Covariance, strongest_links
 from ..solvers.fantope.answer import SETTLED, embed
 from ..solvers.fantope.problem import ROUND_OFF
@@ -139,6 +140,8 @@ class FantopeModel(TunedModel):
         return max(choose(sample.among(self._allowed())), float(self.min_penalty))
 
     def _from_noise(self, sample: AnySample) -> float:
+        if isinstance(sample, RowSample):
+            sample = with_noticed_groups(sample)
         maxima = noise_maxima(sample, np.random.default_rng(self.random_state))
         self.noise_maxima_ = maxima.max(axis=1)
         if self.n_variables is not None:

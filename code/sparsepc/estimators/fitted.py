@@ -11,10 +11,10 @@ from sklearn.base import (
 )
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from ..sample.pooling import covariance_about
-from ..sample.scores import scores_about
-from ..sample.tables import check_same_columns, read_table
-from ..shares import describe_scores, projected_shares
+from ..sample.pooling import covariance_about, own_where_unknown
+from ..sample.scores import UNLIMITED, scores_about
+from ..sample.tables import as_pandas, check_same_columns, read_table
+from ..shares import describe_scores, projected_share, projected_shares
 from ..solvers.checks import warn_if_uncentred
 from ..solvers.covariance import Covariance
 from ..solvers.linalg import Array, Indices
@@ -32,6 +32,7 @@ class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
     mean_: Array
     scale_: Array
     _labels: pd.Index | None
+    _limits: Array
 
     def _describe(self, data: Covariance, components: Array) -> None:
         self.components_, self._n_features_out = components, len(components)
@@ -48,8 +49,10 @@ class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         self.correlations_, self.score_correlations_ = described[1:]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """A pickle of format 1 lacks three measures, and the data to compute them."""
+        """Format 1 lacks three measures, and formats 1 and 2 the columns' limits."""
         super().__setstate__(state)
+        if "components_" in state and "_limits" not in state:
+            self._limits = UNLIMITED
         if "components_" in state and "score_correlations_" not in state:
             k = len(self.components_)
             self.predicted_variance_ratio_ = np.full(k, np.nan)
@@ -105,8 +108,8 @@ class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         """Return the scores: each row, centred and scaled, times each loading.
 
         Under `missing="pairwise"`, a row's gaps are filled by least squares from its
-        other entries. If it lacks nearly all of a component's weight, the gaps count
-        as the mean instead, with a warning.
+        other entries, within the range that the fit saw in each column. If it has under
+        5% of a component's squared weight, that score is NaN.
 
         Parameters
         ----------
@@ -157,9 +160,10 @@ class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
     def _read(self, X: Any) -> Matrix:
         check_is_fitted(self, "components_")
-        if isinstance(X, pd.DataFrame) and self._labels is not None:
-            check_same_columns(self._labels, X.columns, "columns of X")
-        table = read_table(X, self.missing)
+        given = as_pandas(X)
+        if isinstance(given, pd.DataFrame) and self._labels is not None:
+            check_same_columns(self._labels, given.columns, "columns of X")
+        table = read_table(given, self.missing)
         validate_data(self, X, reset=False, skip_check_array=True)
         return table
 
@@ -167,21 +171,21 @@ class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         """Return a code for each row, and each code's means and scales."""
         return np.zeros(n, np.intp), self.mean_[None], self.scale_[None]
 
-    def _about(self, X: Any, tasks: Any, own: bool) -> tuple[Matrix, *Centres]:
-        """Return the rows of X with their `_centres`."""
+    def _about(self, X: Any, tasks: Any) -> tuple[Matrix, *Centres]:
+        """Return the rows of X with their `_centres`, measuring any that are NaN."""
         table = self._read(X)
-        codes, means, scales = self._centres(X, table.shape[0], tasks, own)
+        codes, means, scales = self._centres(X, table.shape[0], tasks, own=True)
         if not means.any() and not getattr(self, "assume_centered", False):
             scores = table @ (self.components_ / self.scale_).T
             warn_if_uncentred(scores, scores, "This model knows no means: centre X.")
-        return table, codes, means, scales
+        return table, codes, *own_where_unknown(table, codes, means, scales)
 
     def _scores(self, X: Any, tasks: Any = None) -> Array:
-        return scores_about(*self._about(X, tasks, own=False), self.components_)
+        return scores_about(*self._about(X, tasks), self.components_, self._limits)
 
     def _share(self, X: Any, tasks: Any = None) -> float:
-        data = covariance_about(*self._about(X, tasks, own=True))
-        return min(float(projected_shares(data, self.components_).sum()), 1.0)
+        data = covariance_about(*self._about(X, tasks))
+        return projected_share(data, self.components_)
 
     def _points(self, X: Any, tasks: Any = None) -> Array:
         check_is_fitted(self, "components_")

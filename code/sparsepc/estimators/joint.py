@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from ..counts import KEEP, CountSearch
 from ..sample.centring import Mask
-from ..sample.chance import count_above_chance
+from ..sample.chance import against_chance
 from ..sample.pooling import AnySample, RowSample
 from ..shares import both_shares
 from ..solvers.budgets import check_budgets
@@ -172,6 +172,36 @@ class JointSparsePCA(TunedModel):
     n_starts: int = N_STARTS
     tol: float = TOL
 
+    def fit(
+        self, X: Any, y: Any = None, *, groups: Any = None, tasks: Any = None
+    ) -> Self:
+        """Fit to a table whose rows are observations.
+
+        Parameters
+        ----------
+        X : array, DataFrame or SciPy sparse matrix of shape (n, p)
+            The table, which is never modified.
+        y : None
+            Ignored.
+        groups : array or Series of length n, optional
+            Labels for blocks of dependent rows, such as subjects, which the choice of
+            both counts then allows for. Without them, it allows for copies of a row and
+            for a clear order in time.
+        tasks : None
+            Refused: `examine` makes this fit to pooled tasks.
+
+        Returns
+        -------
+        self : estimator
+            The fitted estimator. A fit that fails leaves it as it was.
+        """
+        if tasks is not None:
+            raise ValueError(
+                "JointSparsePCA does not pool tasks. Use examine(X, tasks=...), which "
+                "fits it to their pooled covariance, or MetaSparsePCA."
+            )
+        return self._fit_rows(X, groups=groups)
+
     def _check_settings(self, p: float) -> None:
         k, counts = self.n_components, self.n_nonzero
         if isinstance(k, str):
@@ -206,7 +236,7 @@ class JointSparsePCA(TunedModel):
         if not isinstance(self.n_components, str):
             return int(self.n_components)
         rng = np.random.default_rng(self.random_state)
-        if not (count := count_above_chance(sample, rng, self.n_features_in_)):
+        if not (count := against_chance(sample, rng, self.n_features_in_).count):
             warn(
                 "No component is stronger than those of uncorrelated columns. One is "
                 "fitted all the same, and may be noise.",

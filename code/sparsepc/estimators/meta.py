@@ -1,14 +1,16 @@
 """Meta sparse PCA: one sparse subspace from many small tasks."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.utils.validation import check_is_fitted
 
 from ..agreement import agreement, dealt_units
-from ..borrowing import pool_of
+from ..borrowing import counted_once, pool_of
 from ..sample.pooling import AnySample
 from ..sample.reading import read_rows
 from ..sample.tables import check_spelling, read_labels
@@ -26,6 +28,7 @@ from .fantope import FantopeModel, FantopePCA
 from .fitted import Centres
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class MetaSparsePCA(FantopeModel):
     """Meta sparse PCA: the Fantope fit to a covariance pooled over tasks.
 
@@ -52,6 +55,10 @@ class MetaSparsePCA(FantopeModel):
         True divides each column by one standard deviation, pooled within tasks, so
         the tasks must share their units. "task" divides by each task's own, and so
         pools correlations; it suits tasks of ten rows or more.
+    match_units : bool, default True
+        Whether a task whose columns vary far more or less than in the median task, as
+        if in other units, is first brought to that scale, with a warning. False pools
+        the covariances as they are, which is the estimator of Banerjee and Honorio.
     missing : {"error", "pairwise"}, default "error"
         Whether a gap (NaN) is refused, or each covariance is estimated from the rows
         in which both columns are observed. That is limited to 4,000 columns.
@@ -149,7 +156,7 @@ class MetaSparsePCA(FantopeModel):
         Their means.
     task_scales_ : ndarray of shape (m, p)
         What divides their columns. It is `scale_`, unless `scale="task"` and the
-        column varies in that task.
+        column varies in that task, or `match_units` changed it.
     resampled_ : str
         The units of "auto" or "cv": "groups" if given, else "tasks" if there are at
         least 8, else "rows" ("gaussian" when there are only covariances).
@@ -170,6 +177,11 @@ class MetaSparsePCA(FantopeModel):
     >>> MetaSparsePCA(scale=True).fit(X, tasks=tasks).support_
     array([0, 1, 2, 3])
     """
+
+    match_units: bool = True
+
+    def _sample_options(self) -> dict[str, Any]:
+        return super()._sample_options() | {"match_units": self.match_units}
 
     def fit(
         self, X: Any, y: Any = None, *, tasks: Any = None, groups: Any = None
@@ -219,8 +231,8 @@ class MetaSparsePCA(FantopeModel):
         return self._fit_covariances(covariances, sizes)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """A pickle of format 1 has one scale for all tasks, and no pool to lend."""
-        super().__setstate__(state)
+        """Formats 1 and 2 pooled tasks as they were, and format 1 had one scale."""
+        super().__setstate__({"match_units": False, "_needs_tasks": False} | state)
         if "components_" in state and "task_scales_" not in state:
             self.task_scales_ = np.broadcast_to(self.scale_, self.task_means_.shape)
 
@@ -235,12 +247,13 @@ class MetaSparsePCA(FantopeModel):
         self.tasks_, self.task_means_ = pd.Index(sample.task_labels), sample.task_means
         self.task_scales_ = sample.task_spreads[: len(self.tasks_)]
         self.resampled_ = sample.resampled
+        self._needs_tasks = False
         self._pool = pool_of(sample) if self.n_features_in_ <= MAX_DENSE else None
         return super()._solve(sample, sparsity)
 
     def _centres(self, X: Any, n: int, tasks: Any, own: bool) -> Centres:
         if tasks is None:
-            if self.scale == "task" and len(self.tasks_) > 1 and not own:
+            if (self.task_scales_ != self.scale_).any() and len(self.tasks_) > 1:
                 warn("Without tasks=, rows of every task are divided by one scale.")
             return super()._centres(X, n, tasks, own)
         codes, labels = read_labels(tasks, "tasks", X, n)
@@ -267,14 +280,23 @@ class MetaSparsePCA(FantopeModel):
         X : array, DataFrame or SciPy sparse matrix of shape (n, p)
             Rows with the columns of the fit. Gaps are filled by least squares.
         tasks : array or Series of length n, optional
-            Each row's task. Without labels `mean_` and `scale_` are used, as they
-            are, with a warning, for a task that the fit has not seen.
+            Each row's task. One that the fit has not seen is centred on its rows here,
+            as in `score`. Without labels `mean_` and `scale_` are used, unless the
+            model was fitted to several tasks by `fit_transform`.
 
         Returns
         -------
         scores : ndarray of shape (n, k)
             The scores.
         """
+        check_is_fitted(self, "components_")
+        if tasks is None and self._needs_tasks:
+            raise ValueError(
+                "fit_transform gave scores about each task's own mean, so transform "
+                "needs tasks= too. In a pipeline, route them to it with "
+                "set_transform_request(tasks=True), and search with the pipeline's own "
+                "score: a scorer such as 'r2' passes nothing on to predict."
+            )
         return self._scores(X, tasks)
 
     def inverse_transform(self, X: Any, tasks: Any = None) -> Array:
@@ -299,6 +321,9 @@ class MetaSparsePCA(FantopeModel):
     ) -> Array:
         """Fit, then return each row's scores about its own task's mean.
 
+        A pipeline's later steps learn from these scores. So from now on `transform`
+        refuses rows without their tasks, whose scores would mean something else.
+
         Parameters
         ----------
         X : array, DataFrame or SciPy sparse matrix of shape (n, p)
@@ -315,7 +340,9 @@ class MetaSparsePCA(FantopeModel):
         scores : ndarray of shape (n, k)
             The scores.
         """
-        return self.fit(X, y, tasks=tasks, groups=groups).transform(X, tasks)
+        self.fit(X, y, tasks=tasks, groups=groups)
+        self._needs_tasks = len(self.tasks_) > 1
+        return self.transform(X, tasks)
 
     def score(self, X: Any, y: Any = None, *, tasks: Any = None) -> float:
         """Return the share of the variance within tasks that the loadings capture.
@@ -383,7 +410,9 @@ class MetaSparsePCA(FantopeModel):
         return novel.fit(X, groups=groups)
 
     def _novel(self, **changes: Any) -> FantopePCA:
-        return FantopePCA(**self.get_params() | {"scale": bool(self.scale)} | changes)
+        settings = self.get_params() | {"scale": bool(self.scale)} | changes
+        del settings["match_units"]
+        return FantopePCA(**settings)
 
     def borrow(
         self,
@@ -414,10 +443,11 @@ class MetaSparsePCA(FantopeModel):
             By default this model's number. If that was "auto" or "cv", it is combined
             with the novel task's noise, each according to its weight.
         groups : array or Series of length n, optional
-            Labels for blocks of dependent or repeated rows, such as subjects, which
-            would otherwise get too much weight. A single group, however long, cannot
-            show its own noise. It gets the weight that one group deserves among the
-            known tasks, if they were fitted with groups.
+            Labels for blocks of dependent rows, such as subjects, which would
+            otherwise get too much weight. Exact copies of a row count once, and a clear
+            order in time is allowed for. A single group, however long, cannot show its
+            own noise. It gets the weight that one group deserves among the known tasks,
+            if they were fitted with groups.
 
         Returns
         -------
@@ -441,8 +471,9 @@ class MetaSparsePCA(FantopeModel):
         novel = self._novel(n_components=k, penalty=chosen)
         with novel._fitting() as options:
             sample = read_rows(X, self.missing, None, groups, **options)
+        sample = counted_once(sample)
         if not self.scale:
-            pool.check_units(sample)
+            sample = pool.in_its_units(sample, self.match_units)
         own = sample.among(allowed := self._allowed())
         weight, error = (lender := pool.among(allowed)).weigh(own)
         blend = weight * sample.covariance.covariance() + (1 - weight) * pool.P
@@ -452,7 +483,9 @@ class MetaSparsePCA(FantopeModel):
             level = lender.noise(own, error, self.random_state)
             blended = np.hypot(weight * level, (1 - weight) * self.penalty_)
             novel.penalty = max(float(blended), self.min_penalty)
-        sample.spread = np.where(sample.X.variances > 0, sample.spread, self.scale_)
+        sample.spread = np.where(
+            sample.X.variances > 0, sample.task_spreads[0], self.scale_
+        )
         sample.covariance = MatrixCovariance(blend)
         novel._fit(X, sample).weight_ = weight
         return novel

@@ -18,7 +18,8 @@ from ..counts import KEEP
 from ..pairs import Tables, p_value, tuned_counts
 from ..sample.pooling import RowSample
 from ..sample.reading import check_usable, read_rows
-from ..sample.tables import check_same_columns, read_labels, read_table
+from ..sample.repeats import originals
+from ..sample.tables import as_pandas, check_same_columns, read_labels, read_table
 from ..solvers.budgets import check_budgets
 from ..solvers.checks import as_matrix, check_same_rows
 from ..solvers.linalg import Array
@@ -33,6 +34,7 @@ GIVEN = "given", "given"
 def _as_columns(Y: Any) -> Any:
     if Y is None:
         raise ValueError("SparsePLS requires y to be passed, but the target y is None.")
+    Y = as_pandas(Y)
     if isinstance(Y, pd.Series):
         return Y.to_frame()
     Y = Y if hasattr(Y, "ndim") else np.asarray(Y)
@@ -153,7 +155,7 @@ class SparsePLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         tags.target_tags.required = tags.target_tags.multi_output = True
         return tags
 
-    def fit(self, X: Any, Y: Any, *, groups: Any = None) -> Self:
+    def fit(self, X: Any, Y: Any = None, *, y: Any = None, groups: Any = None) -> Self:
         """Fit to two tables that describe the same observations.
 
         Parameters
@@ -162,6 +164,8 @@ class SparsePLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             The first table.
         Y : array, DataFrame or Series of shape (n, q) or (n,)
             The second. If both have an index, it must be the same.
+        y : array, DataFrame or Series, optional
+            Y, under the name that scikit-learn gives it.
         groups : array or Series of length n, optional
             Labels for blocks of dependent rows, which "cv" then keeps whole.
 
@@ -172,7 +176,10 @@ class SparsePLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         """
         check_settings(self.get_params())
         self._given([np.inf, np.inf])  # refuse bad counts before reading the tables
-        x, y = self._sample(X, "X"), self._sample(Y := _as_columns(Y), "Y")
+        if Y is not None and y is not None:
+            raise TypeError("Give the second table once, as Y or as y.")
+        Y = _as_columns(y if Y is None else Y)
+        x, y = self._sample(X, "X"), self._sample(Y, "Y")
         check_same_rows(X, Y, n := len(x.tasks), len(y.tasks), strict=True)
         blocks = None if groups is None else read_labels(groups, "groups", X, n)[0]
         p, q = len(x.mean), len(y.mean)
@@ -189,7 +196,8 @@ class SparsePLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         self.n_nonzero_, self.sparsity_ = list(counts), list(kinds)
         self.n_iter_ = sum(pair.n_iter for pair in pairs)
         self.converged_ = all(pair.converged for pair in pairs)
-        self._n_features_out, self._grouped = len(pairs), groups is not None
+        self._n_features_out = len(pairs)
+        self._groups = blocks
         self.x_mean_, self.x_scale_ = x.mean, x.spread
         self.y_mean_, self.y_scale_ = y.mean, y.spread
         self._labels = {"X": x.labels, "Y": y.labels}
@@ -235,7 +243,10 @@ class SparsePLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     def _standardised(self, X: Any, Y: Any) -> list[Array]:
         """Return X, and Y unless it is None, in the units of the fit."""
         check_is_fitted(self, "x_weights_")
-        given, tables = {"X": X} | ({} if Y is None else {"Y": _as_columns(Y)}), []
+        given, tables = (
+            {"X": as_pandas(X)} | ({} if Y is None else {"Y": _as_columns(Y)}),
+            [],
+        )
         for name, table in given.items():
             if isinstance(table, pd.DataFrame) and self._labels[name] is not None:
                 check_same_columns(
@@ -317,13 +328,16 @@ class SparsePLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             keys
         )
 
-    def permutation_test(self, X: Any, Y: Any, n_permutations: int = 199) -> Array:
+    def permutation_test(
+        self, X: Any, Y: Any, n_permutations: int = 199, *, groups: Any = None
+    ) -> Array:
         """Return each pair's p-value, against the same search with Y's rows shuffled.
 
         Under "cv" the search also ranges over five counts, so that the tuning earns no
-        credit. The first p-value is exact if the rows are interchangeable, which blocks
-        of dependent rows are not. Later ones shuffle what the earlier pairs leave, are
-        approximate, and are never below an earlier one.
+        credit. The first p-value is exact if the rows are interchangeable. Groups,
+        copies of a row and an order in time are allowed for as in `examine`. Later
+        p-values shuffle what the earlier pairs leave, are approximate, and are never
+        below an earlier one.
 
         Parameters
         ----------
@@ -333,6 +347,8 @@ class SparsePLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             The second.
         n_permutations : int, default 199
             How many shuffles to draw. No p-value is below 1 / (n_permutations + 1).
+        groups : array or Series of length n, optional
+            Labels for blocks of dependent rows; by default those of the fit.
 
         Returns
         -------
@@ -342,15 +358,24 @@ class SparsePLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         """
         check_settings({"n_permutations": n_permutations})
         tables = self._centred(X, Y)
-        if self._grouped:
-            warn(
-                "The fit had groups, but the test shuffles single rows, so its "
-                "p-values may be far too small. Test the groups' means instead."
-            )
-        rng, n, values = np.random.default_rng(self.random_state), len(tables.A), []
-        orders = [np.arange(n), *(rng.permutation(n) for _ in range(n_permutations))]
+        n = len(tables.A)
+        blocks = self._groups
+        if groups is not None:
+            blocks = read_labels(groups, "groups", X, n)[0]
+        if blocks is not None and len(blocks) != n:
+            raise ValueError("The fit had groups, so pass these rows' own as groups=.")
+        both = np.hstack([tables.A, tables.B])
+        rows = np.unique(originals(both, np.zeros(n, np.intp)))
+        tables = Tables(*(T[rows] - T[rows].mean(axis=0) for T in (tables.A, tables.B)))
+        blocks = None if blocks is None else blocks[rows]
+        values = []
         for j, kinds in enumerate(self.sparsity_):
             counts = self.n_nonzero_[j] if kinds == GIVEN else None
-            values.append(p_value(tables, counts, orders, self))
+            values.append(p_value(tables, counts, blocks, n_permutations, self))
             tables = tables.deflated(self.x_weights_[j], self.y_weights_[j])
         return np.maximum.accumulate(values)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Format 2 recorded only whether there were groups, so they must be passed."""
+        groups = np.empty(0, np.intp) if state.get("_grouped") else None
+        super().__setstate__({"_groups": groups} | state)

@@ -1,6 +1,12 @@
-"""How many components are stronger than those of data with no correlation."""
+"""How many components are stronger than the strongest of unrelated columns.
 
-from dataclasses import replace
+Noise has a first eigenvalue of its own, which follows the true components. So every
+eigenvalue is compared with the first of the shuffles, and not with its namesake.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csc_array, issparse
@@ -10,64 +16,88 @@ from ..solvers.linalg import Array
 from ..solvers.messages import any_rank
 from ..solvers.operator import Matrix, Operator
 from ..solvers.power import power_method
-from .centring import members_of
+from .dependence import distinct_rows
+from .layers import Layer, layers_of
 from .pooling import AnySample, RowSample
+from .ranks import normal_scores, sparse_normal_scores
 
 FIRST_TRIED, N_DRAWS = 10, 39
 
+Draw = Callable[[np.random.Generator], Covariance]
 
-def count_above_chance(
-    sample: AnySample, rng: np.random.Generator, most: int, n_draws: int = N_DRAWS
-) -> int:
-    """Count leading eigenvalues, up to `most`, that pass chance's 95th percentile."""
-    k, count, most = 0, 0, min(most, int(sample.sizes.sum()) - 1)
-    while count == k < most:  # every component tried so far has counted
-        k = min(max(FIRST_TRIED, 4 * k), most)
-        count = count_leading(*against_chance(sample, rng, k, n_draws))
-    return count
+
+@dataclass(frozen=True)
+class Spectrum:
+    """Leading shares of variance, and what chance's first passes one time in twenty."""
+
+    shares: Array
+    chance: float
+
+    @property
+    def count(self) -> int:
+        return int(np.count_nonzero(self.shares > self.chance * (1 + 2e-6)))
 
 
 def against_chance(
-    sample: AnySample, rng: np.random.Generator, k: int, n_draws: int = N_DRAWS
-) -> tuple[Array, Array]:
-    """Return the first k eigenvalues, and chance's 95th percentile for each."""
-    chance = [_spectrum(_uncorrelated(sample, rng), k) for _ in range(n_draws)]
-    return _spectrum(sample.covariance, k), np.quantile(chance, 0.95, axis=0)
+    sample: AnySample, rng: np.random.Generator, most: int, n_draws: int = N_DRAWS
+) -> Spectrum:
+    """Return up to `most` shares; with groups, from the layer with more components."""
+    most = min(most, len(sample.mean), int(sample.sizes.sum()) - 1)
+    if not isinstance(sample, RowSample):
+        data = replace(sample, scale=True).covariance
+        draw: Draw = partial(_gaussian, data.variances, int(sample.sizes.sum()) - 1)
+        return _compared(data, draw, rng, most, n_draws)
+    if issparse(sample.table):
+        Z = sparse_normal_scores(sample.table)
+        draw = partial(_sparse_shuffle, Z)
+        return _compared(RowSample(Z).X, draw, rng, most, n_draws)
+    rows = distinct_rows(sample)
+    groups = None if sample.groups is None else sample.groups[rows]
+    spectra = []
+    for layer in layers_of(sample.table[rows], sample.tasks[rows], groups):
+        Z = normal_scores(layer.table, layer.strata)
+        draw = partial(_rearranged, layer, Z)
+        spectra.append(_compared(Operator(np.nan_to_num(Z)), draw, rng, most, n_draws))
+    return max(spectra, key=lambda spectrum: spectrum.count)
 
 
-def count_leading(values: Array, ceilings: Array) -> int:
-    return int(np.cumprod(values > ceilings * (1 + 2e-6)).sum())
-
-
-def _spectrum(data: Covariance, k: int) -> Array:
+def _compared(
+    data: Covariance, draw: Draw, rng: np.random.Generator, most: int, n_draws: int
+) -> Spectrum:
+    firsts = np.sort([_shares(square_root(draw(rng)), 1)[0] for _ in range(n_draws)])
+    chance = float(firsts[-max((n_draws + 1) // 20, 1)])
     root = square_root(data)
+    k = min(FIRST_TRIED, most)
+    spectrum = Spectrum(_shares(root, k), chance)
+    while spectrum.count == k < most:
+        k = min(4 * k, most)
+        spectrum = Spectrum(_shares(root, k), chance)
+    return spectrum
+
+
+def _shares(root: Operator, k: int) -> Array:
+    total = (root.variances - root.shift).sum()
+    if total <= 0:
+        return np.zeros(k)
     with any_rank():
-        return power_method(root, k, tol=1e-4).singular_values ** 2 - root.shift
+        values = power_method(root, k, tol=1e-4).singular_values ** 2 - root.shift
+    return np.asarray(values / total).clip(0, 1)
 
 
-def _uncorrelated(sample: AnySample, rng: np.random.Generator) -> Covariance:
-    """Shuffle the rows of each column or, with no rows, simulate Gaussian ones."""
-    if isinstance(sample, RowSample):
-        return replace(sample, table=_shuffled(sample, rng)).covariance
-    # The R of such rows' QR factorisation can be drawn directly, whatever their number.
-    degrees, p = int(sample.sizes.sum()) - 1, len(sample.mean)
+def _rearranged(layer: Layer, Z: Array, rng: np.random.Generator) -> Operator:
+    return Operator(layer.rearranged(Z, rng))
+
+
+def _sparse_shuffle(Z: Matrix, rng: np.random.Generator) -> Operator:
+    counts = np.diff(Z.indptr)
+    rows = [rng.choice(Z.shape[0], count, replace=False) for count in counts]
+    shuffled = csc_array((Z.data.copy(), np.concatenate(rows), Z.indptr), Z.shape)
+    return RowSample(shuffled).X
+
+
+def _gaussian(variances: Array, degrees: int, rng: np.random.Generator) -> Operator:
+    """With no rows to shuffle, draw the R of Gaussian rows' QR factorisation."""
+    p = len(variances)
     R = np.triu(rng.standard_normal((min(degrees, p), p)))
     np.fill_diagonal(R, rng.chisquare(degrees - np.arange(len(R))) ** 0.5)
-    return Operator(R * np.sqrt(sample.covariance.variances / (R**2).sum(axis=0)))
-
-
-def _shuffled(sample: RowSample, rng: np.random.Generator) -> Matrix:
-    """Shuffle each column's observed values among its task's rows that have one."""
-    if issparse(table := sample.table):
-        n, counts = table.shape[0], np.diff(table.indptr)
-        rows = np.concatenate([rng.choice(n, count, replace=False) for count in counts])
-        return csc_array((table.data.copy(), rows, table.indptr), table.shape)
-    shuffled = np.empty_like(table)
-    for rows in members_of(sample.tasks):
-        mixed = rng.permuted(table[rows], axis=0)
-        if sample.observed is not None:
-            seen = sample.observed[rows]
-            mixed.T[seen.T] = mixed.T[~np.isnan(mixed.T)]
-            mixed[~seen] = np.nan
-        shuffled[rows] = mixed
-    return shuffled
+    return Operator(R * np.sqrt(variances / (R**2).sum(axis=0)))

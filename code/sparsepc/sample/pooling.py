@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from scipy.sparse import issparse
 
 from ..solvers.covariance import Covariance, MatrixCovariance
-from ..solvers.linalg import Array, Indices, submatrix
+from ..solvers.linalg import Array, Indices, dense, submatrix
 from ..solvers.operator import Matrix
 from .centring import (
     BLUR,
@@ -18,6 +20,7 @@ from .centring import (
     task_means,
     task_variances,
 )
+from .scores import UNLIMITED, scores_about
 
 FEWEST_UNITS = 8
 # A pair is thin if seen in under ten rows and a quarter of all, or in under a tenth
@@ -32,7 +35,8 @@ class Sample:
     `covariance` averages the tasks' covariances in proportion to their sizes. Each
     has divisor n - 1, or n if the means are known to be zero. `mean`, `task_means`
     and `spread` are what was subtracted from the columns, and what divided them.
-    `task_spreads` repeats `spread` for each task, unless `scale` is "task".
+    `task_spreads` repeats `spread` for each task, unless `scale` is "task", or
+    `task_units` says by task and column how many times larger the units are.
     `resampled` names the pieces that count as independent.
     """
 
@@ -41,13 +45,19 @@ class Sample:
     sizes: Any = None
     centre: bool = True
     scale: bool | str = False
+    task_units: Array | None = None
 
     def _standardise(self, variances: Array, blur: Array | float) -> Array:
         """Choose the spreads, and return each column's multiplier."""
         varies = variances > blur
         self.spread = np.sqrt(np.where(varies & bool(self.scale), variances, 1))
         self.task_spreads = np.broadcast_to(self.spread, (len(self.sizes), len(varies)))
+        if self.task_units is not None:
+            self.task_spreads = self.spread * self.task_units[: len(self.sizes)]
         return varies / self.spread
+
+    def _units_among(self, variables: Indices) -> Array | None:
+        return None if self.task_units is None else self.task_units[:, variables]
 
     def _standardise_tasks(self, variances: Array) -> None:
         """Give each task its own spreads, wherever it varies."""
@@ -77,7 +87,13 @@ class RowSample(Sample):
         if self.centre:
             self.task_means, self.mean = task_means(self.table, self.tasks)
         weights = np.sqrt(_task_factors(self.sizes, self.centre))[self.tasks]
-        X = deviations(self.table, self.tasks, self.task_means).weighted(weights)
+        rows = self.table, self.tasks, self.task_means
+        if self.task_units is None:
+            X = deviations(*rows).weighted(weights)
+        else:
+            X = standardised(*rows, self.task_units[: len(self.sizes)]).weighted(
+                weights
+            )
         variances = X.variances
         if self.observed is not None:
             self.coverage, self.thin = _coverage(self.observed, self.tasks, self.centre)
@@ -85,7 +101,6 @@ class RowSample(Sample):
         blur = (BLUR * np.abs(self.task_means).max(axis=0)) ** 2
         factors = self._standardise(variances, blur)
         if self.scale == "task":
-            rows = self.table, self.tasks, self.task_means
             self._standardise_tasks(task_variances(*rows, self.centre))
             X = standardised(*rows, self.task_spreads).weighted(weights)
             factors = np.sign(factors)
@@ -104,8 +119,28 @@ class RowSample(Sample):
         return np.asarray(codes[self.resampled])
 
     def among(self, variables: Indices) -> Self:
-        whole = len(variables) == len(self.mean)
-        return self if whole else replace(self, table=self.table[:, variables])
+        if len(variables) == len(self.mean):
+            return self
+        units = self._units_among(variables)
+        return replace(self, table=self.table[:, variables], task_units=units)
+
+    @cached_property
+    def limits(self) -> Array:
+        """The least and the greatest value of each column, as two rows."""
+        if issparse(self.table):
+            return np.vstack([dense(self.table.min(0)), dense(self.table.max(0))])
+        return np.array([np.fmin.reduce(self.table), np.fmax.reduce(self.table)])
+
+    def standardised(self) -> Array:
+        """Return dense rows less their means and over their spreads, gaps and all."""
+        return (self.table - self.task_means[self.tasks]) / self.task_spreads[
+            self.tasks
+        ]
+
+    def scores(self, V: Array, table: Any = None, tasks: Any = None) -> Array:
+        """Return the scores of this sample's rows, or of others from the same tasks."""
+        rows = (self.table, self.tasks) if table is None else (table, tasks)
+        return scores_about(*rows, self.task_means, self.task_spreads, V, self.limits)
 
     def subset(self, rows: Indices | Mask) -> Self:
         """Return a sample of these rows, which owes nothing to the others."""
@@ -119,6 +154,9 @@ class RowSample(Sample):
         spreads = np.full(shape, np.nan if self.scale == "task" else self.spread)
         seen = np.flatnonzero(self.sizes[: len(means)])
         means[seen], spreads[seen] = self.task_means[seen], self.task_spreads[seen]
+        if self.task_units is not None:
+            spreads = self.spread * self.task_units[: len(means)]
+        means, spreads = own_where_unknown(table, tasks, means, spreads)
         return covariance_about(table, tasks, means, spreads)
 
 
@@ -132,7 +170,8 @@ class CovarianceSample(Sample):
         shares = self.sizes / self.sizes.sum()
         own = np.array([np.diagonal(matrix) for matrix in self.matrices], dtype=float)
         own[own <= 1e-28 * own.max(axis=1, keepdims=True)] = 0  # round-off
-        self._standardise(shares @ own, 0)
+        units = 1 if self.task_units is None else self.task_units
+        self._standardise(shares @ (own / units**2), 0)
         if self.scale == "task":
             self._standardise_tasks(own)
         factors = np.sqrt(shares)[:, None] * (own > 0) / self.task_spreads
@@ -141,26 +180,34 @@ class CovarianceSample(Sample):
         self.covariance = MatrixCovariance((S + S.T) / 2)
         self.task_means, self.mean = np.empty((0, len(S))), np.zeros(len(S))
         self.resampled = "tasks" if len(shares) >= FEWEST_UNITS else "gaussian"
+        self.limits = UNLIMITED
 
     def among(self, variables: Indices) -> Self:
         if len(variables) == len(self.mean):
             return self
         parts = [submatrix(np.asarray(S), variables) for S in self.matrices]
-        return replace(self, matrices=parts)
+        return replace(self, matrices=parts, task_units=self._units_among(variables))
 
 
 AnySample = RowSample | CovarianceSample
 
 
-def covariance_about(
+def own_where_unknown(
     table: Matrix, tasks: Indices, means: Array, spreads: Array
-) -> Covariance:
-    """Return a multiple of the covariance in these terms; NaN means a task's own."""
+) -> tuple[Array, Array]:
+    """Put a task's own mean or spread in the place of each NaN."""
     if np.isnan(means).any():
         means = np.where(np.isnan(means), task_means(table, tasks)[0], means)
     if np.isnan(spreads).any():
         own = np.sqrt(task_variances(table, tasks, means, centred=True))
         spreads = np.where(np.isnan(spreads), np.where(own > 0, own, np.inf), spreads)
+    return means, spreads
+
+
+def covariance_about(
+    table: Matrix, tasks: Indices, means: Array, spreads: Array
+) -> Covariance:
+    """Return a multiple of the covariance about these means, in these units."""
     X = standardised(table, tasks, means, spreads)
     if (observed := observed_entries(table)) is None:
         return X

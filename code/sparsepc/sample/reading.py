@@ -1,7 +1,8 @@
 """The one way in: users' rows or covariances become a `Sample`, or are refused."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -9,17 +10,15 @@ import pandas as pd
 from ..solvers.checks import warn_if_covariance
 from ..solvers.covariance import checked_covariance
 from ..solvers.linalg import Array, Indices, dense
-from ..solvers.messages import StructureWarning, listing, shown, warn
+from ..solvers.messages import StructureWarning, listing, warn
 from ..solvers.operator import Matrix
 from ..solvers.settings import check_count
 from .centring import task_counts, task_variances
 from .pooling import AnySample, CovarianceSample, RowSample
-from .tables import check_same_columns, read_labels, read_table
+from .tables import as_pandas, check_same_columns, read_labels, read_table
+from .units import tell_of_units, unit_factors
 
-# The factor by which a column's variance in one task may differ from that in the
-# median task, and an allowance for chance, which shrinks variances more than it grows
-# them. If most of a task's columns differ in one direction, the factor is smaller.
-OTHER_UNITS, WHOLE_TASK = (("more", 1, 9, 4), ("less", -1, 25, 30)), 3
+Kind = TypeVar("Kind", RowSample, CovarianceSample)
 
 
 def read_rows(
@@ -28,9 +27,11 @@ def read_rows(
     tasks: Any = None,
     groups: Any = None,
     name: str = "X",
+    match_units: bool = True,
     **options: Any,
 ) -> RowSample:
     """Check and pool a table; the options are `centre` and `scale`."""
+    X = as_pandas(X)
     table = read_table(X, missing, fitting=True, name=name)
     n, labels = table.shape[0], X.columns if isinstance(X, pd.DataFrame) else None
     codes, names = read_labels(tasks, "tasks", X, n)
@@ -43,12 +44,30 @@ def read_rows(
     sample = RowSample(table, codes, blocks, **options)
     if len(names) > 1 and sample.scale != "task":
         variances = task_variances(table, codes, sample.task_means, sample.centre)
-        warn_of_units(variances, task_counts(table, codes), sample, names)
+        counts = task_counts(table, codes)
+        return _in_one_unit(sample, variances, counts, names, match_units)
     return sample
 
 
+def _in_one_unit(
+    sample: Kind, variances: Array, counts: Any, tasks: Any, match: bool
+) -> Kind:
+    """One scale serves all tasks, so larger units would drown the others."""
+    factors = unit_factors(variances, counts)
+    tell_of_units(factors, tasks, sample.labels, match)
+    return (
+        replace(sample, task_units=factors)
+        if match and (factors != 1).any()
+        else sample
+    )
+
+
 def read_covariances(
-    matrices: Sequence[Any], sizes: Sequence[int], missing: str, **options: Any
+    matrices: Sequence[Any],
+    sizes: Sequence[int],
+    missing: str,
+    match_units: bool = True,
+    **options: Any,
 ) -> CovarianceSample:
     """Check and pool covariances, one at a time, so that they may be memory-mapped."""
     if len(matrices) != len(sizes) or not len(sizes):
@@ -57,6 +76,7 @@ def read_covariances(
             "needs one of each."
         )
     counts = np.array([check_count(n, "Each task's size", least=2) for n in sizes])
+    matrices = [as_pandas(S) for S in matrices]
     named = (S.columns.unique() for S in matrices if isinstance(S, pd.DataFrame))
     labels, variances = next(named, None), []
     for task, matrix in enumerate(matrices):
@@ -68,9 +88,12 @@ def read_covariances(
                 f"has {len(variances[0])}."
             )
     sample = CovarianceSample(matrices, sizes=counts, labels=labels, **options)
-    if sample.scale != "task":
-        warn_of_units(np.array(variances), counts[:, None], sample, range(len(counts)))
-    return sample
+    if sample.scale == "task":
+        return sample
+    tasks = range(len(counts))
+    return _in_one_unit(
+        sample, np.array(variances), counts[:, None], tasks, match_units
+    )
 
 
 def check_usable(sample: AnySample, among: Indices, of: str = "") -> None:
@@ -125,26 +148,3 @@ def _warn_of_totals(table: Matrix, name: str) -> None:
     if table.shape[0] > 4 and last.all() and np.allclose(sums, 2 * last, 5e-5, 0):
         advice = "If it holds totals, drop it."
         warn(f"The last row of {name} is the sum of the others. {advice}")
-
-
-def warn_of_units(variances: Array, counts: Any, sample: AnySample, tasks: Any) -> None:
-    """One scale serves all tasks, so larger units drown the others, or are drowned."""
-    typical = np.quantile(variances, 0.5, axis=0, method="lower")
-    excess = np.ma.log(np.ma.divide(variances, typical))  # masked where either is zero
-    own = np.maximum(counts - 1, 1)
-    rest = 24 / np.maximum(own.sum(axis=0) - own, 1)
-    for word, sign, limit, chance in OTHER_UNITS:
-        # Few rows, in the task or outside it, can differ widely by chance.
-        beyond = sign * excess - chance / own - rest
-        throughout = np.ma.median(beyond, axis=1, keepdims=True) > np.log(WHOLE_TASK)
-        odd = beyond > np.log(np.where(throughout, WHOLE_TASK, limit))
-        if len(places := np.argwhere(odd.filled(False))):
-            task, column = places[0]
-            column = column if sample.labels is None else sample.labels[column]
-            warn(
-                f"Column {shown(column)} varies far {word} in task {shown(tasks[task])}"
-                f" than in most ({len(places)} such in all). Look for outliers, or for "
-                "other units, which scale='task' allows.",
-                StructureWarning,
-            )
-            return

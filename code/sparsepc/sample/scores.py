@@ -3,29 +3,36 @@
 import numpy as np
 
 from ..solvers.linalg import Array, Indices, nested_basis
-from ..solvers.messages import StructureWarning, warn
 from ..solvers.operator import Matrix
 from .centring import observed_entries, standardised
 
 LEAST_SEEN = 0.05  # of a direction's squared weight; less would multiply noise by 20
+UNLIMITED = np.array([[-np.inf], [np.inf]])
 
 
 def scores_about(
-    table: Matrix, tasks: Indices, means: Array, spreads: Array, components: Array
+    table: Matrix,
+    tasks: Indices,
+    means: Array,
+    spreads: Array,
+    components: Array,
+    limits: Array,
 ) -> Array:
-    """Return the scores, once any gaps are filled from the span of the loadings."""
+    """Return the scores, once any gaps are filled from the span of the loadings.
+
+    No filled value passes its column's two `limits`, so each score is one that a
+    complete row could have. It is NaN if the row lacks nearly all of its weight.
+    """
     X = standardised(table, tasks, means, spreads)
     if (observed := observed_entries(table)) is None:
         return X @ components.T
     # Each row's least-squares problem has its own k x k normal equations.
     basis = nested_basis(components)
     seen, axes = np.linalg.eigh(np.tensordot(observed, basis[:, None] * basis, (1, 2)))
-    if lost := ((seen < LEAST_SEEN).sum(axis=1) > (~basis.any(axis=1)).sum()).sum():
-        warn(
-            f"{lost} row(s) lack nearly all of a component's variables, so that score "
-            "is near zero for want of data.",
-            StructureWarning,
-        )
     along = np.einsum("iab,ia->ib", axes, X @ basis.T)
     along /= np.where(seen < LEAST_SEEN, 1, seen)
-    return np.asarray(np.einsum("iab,ib->ia", axes, along) @ basis @ components.T)
+    guesses = np.einsum("iab,ib->ia", axes, along) @ basis
+    low, high = (limits[:, None] - means) / spreads
+    filled = np.where(observed, X.dense(), guesses.clip(low[tasks], high[tasks]))
+    enough = observed @ components.T**2 >= LEAST_SEEN
+    return np.where(enough, filled @ components.T, np.nan)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
@@ -14,6 +15,16 @@ from ..solvers.messages import listing
 from ..solvers.operator import Matrix
 
 
+def as_pandas(X: Any) -> Any:
+    """Give another library's frame or series the form that is checked here."""
+    given = nw.from_native(X, eager_only=True, allow_series=True, pass_through=True)
+    if given is X or isinstance(X, pd.DataFrame | pd.Series):
+        return X
+    if isinstance(given, nw.Series):
+        return pd.Series(given.to_numpy(), name=given.name)
+    return pd.DataFrame({name: given[name].to_numpy() for name in given.columns})
+
+
 def read_table(
     X: Any, missing: str | None, fitting: bool = False, name: str = "X"
 ) -> Matrix:
@@ -21,6 +32,7 @@ def read_table(
 
     `missing` is None for a caller that has no way to treat gaps.
     """
+    X = as_pandas(X)
     axes = X.axes if isinstance(X, pd.DataFrame) else None
     table = check_array(
         _numeric(X, name) if axes else unmasked(X),

@@ -71,7 +71,9 @@ _COUNTS = "n_components", "n_starts", "max_iter", "n_subsamples", "n_permutation
 _SWITCHES = "scale", "assume_centered", "by_component", "verbose", "certify"
 CHECKS: dict[str, Callable[[Any, str], Any]] = {
     **dict.fromkeys(_COUNTS, check_count),
-    **dict.fromkeys((*_SWITCHES, "nonnegative", "rotate"), _check_switch),
+    **dict.fromkeys(
+        (*_SWITCHES, "nonnegative", "rotate", "match_units"), _check_switch
+    ),
     "most": check_count,
     "labelled": partial(check_count, least=0),
     **dict.fromkeys(("tol", "max_work", "min_penalty"), check_number),

@@ -1,0 +1,1 @@
+"""Is it real? The test of a table, its confirmed variables, and `examine`."""

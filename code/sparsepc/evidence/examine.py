@@ -1,0 +1,212 @@
+"""A joint fit of one table, with the evidence for and against it."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..agreement import agreement, dealt_units
+from ..estimators.joint import JointSparsePCA
+from ..estimators.power import PowerPCA, SparsePowerPCA
+from ..sample.chance import Spectrum
+from ..solvers.linalg import Array
+from ..solvers.messages import warn
+from ..solvers.settings import check_choice, check_count, check_settings
+from . import notices
+from .confirmation import LEVEL
+from .examination import Examination
+from .fitting import fit_without_dominant_rows
+from .halves import Halves, Summary, correlations
+from .held_out import held_out_shares
+from .influence import influence
+from .permutation import table_p_value
+from .preparation import prepare
+from .skew import TRANSFORMS, strongly_skewed
+
+QUICK_WORK = 5e8
+
+
+def examine(
+    X: Any,
+    n_components: int | str = "auto",
+    n_nonzero: int | Sequence[int] | str = "auto",
+    *,
+    tasks: Any = None,
+    groups: Any = None,
+    transform: str | None = None,
+    scale: bool | str = True,
+    max_work: float = QUICK_WORK,
+    random_state: int | None = 0,
+    n_jobs: int | None = None,
+    verbose: bool = False,
+) -> Examination:
+    """Fit `JointSparsePCA`, test whether anything is there, and confirm its variables.
+
+    An order in time is noticed and allowed for. Exact copies of a row count once, a
+    column that totals others is left out, and rows that dominate a score are set aside
+    from the fit; a warning names each. Gaps are treated as under `missing="pairwise"`.
+    The counts are chosen once, and each fold and half is then fitted afresh.
+
+    Parameters
+    ----------
+    X : array or DataFrame of shape (n, p)
+        The table, with at least ten rows. Keep rows in their order of time, if any.
+    n_components : int or "auto", default "auto"
+        "auto" takes those that are stronger than chance, but at least 1 and at most 8.
+        Given a list of counts, it takes as many as there are counts.
+    n_nonzero : int or sequence of int or "auto", default "auto"
+        As for `JointSparsePCA`.
+    tasks : array or Series of length n, optional
+        Each row's task. Each task is centred on its own mean, and they are pooled.
+    groups : array or Series of length n, optional
+        The person or plot that each row measures. Differences between groups stay in
+        the fit, but count as evidence only once for each group.
+    transform : {"log", "rank"}, optional
+        Analyse each column's logarithms or ranks, as suits skewed amounts.
+    scale : bool or "task", default True
+        Whether to standardise the columns; "task" does so within each task.
+    max_work : float, default 5e8
+        The budget of the proof, in the units of `optimal_component`.
+    random_state : int or None, default 0
+        Seeds everything that is drawn.
+    n_jobs : int, optional
+        The cores to use; -1 uses all.
+    verbose : bool, default False
+        Whether to show progress.
+
+    Returns
+    -------
+    found : Examination
+        The fits and the evidence.
+
+    References
+    ----------
+    Meinshausen, Meier and Bühlmann (2009), "P-values for high-dimensional regression",
+    for testing on many random halves. The book's chapter "Is it real?" proves the
+    rules that are used here.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from sparsepc import examine
+    >>> found = examine(load_wine(as_frame=True).data, n_nonzero=4)
+    >>> found.verdict, found.p_value, found.n_above_chance
+    ('found', 0.005, 2)
+    """
+
+    def stage(name: str) -> None:
+        if verbose:
+            print(name, file=sys.stderr, flush=True)
+
+    shared: Any = {"missing": "pairwise", "random_state": random_state}
+    shared |= {"scale": scale == "task" or scale}
+    work: Any = {"n_jobs": n_jobs, "verbose": verbose}
+    check_settings(shared | work | {"max_work": max_work})
+    check_choice(transform, "transform", TRANSFORMS)
+    if n_components == "auto" and np.ndim(n_nonzero):
+        n_components = np.size(n_nonzero)
+    if n_components != "auto":
+        check_count(n_components, "n_components")
+    model = JointSparsePCA(n_components, n_nonzero, **shared, **work)
+    table = prepare(X, tasks, groups, transform, scale)
+    _say(notices.of_sums(table.sums))
+    model._check_settings(table.X.shape[1])
+    whole = table.to_resample()
+    units = whole.units()
+    if tasks is not None:
+        dealt_units(whole)  # refuses, before the work, what cannot be compared
+    rng = np.random.default_rng(random_state)
+
+    stage("Testing the table against its shuffles")
+    p_value = table_p_value(table.layers, rng, n_jobs, disable=not verbose)
+    stage("Fitting the sparse components")
+    fit = fit_without_dominant_rows(table, model)
+    sample = fit.sample
+    sparse = fit.model
+    V = sparse.components_
+    k = len(V)
+    sizes = np.broadcast_to(sparse.n_nonzero_, k).tolist()
+    stage("Refitting on parts of the table")
+    held_out = held_out_shares(sample, sparse, sizes, rng)
+    halves = Halves(sample, V, sizes, table.layers, units, fit.kept, table.fixed_sums)
+    summary = halves.summary(rng, n_jobs, desc="halves", disable=not verbose)
+    stage("Searching for a better first component")
+    best = SparsePowerPCA(1, sizes[0], certify=True, max_work=max_work, **shared)
+    best._fit(table.X, sample)
+    report = None
+    if tasks is not None:
+        stage("Comparing the tasks")
+        report = agreement(sample, dealt_units(sample), (V**2).sum(axis=0), k, rng)
+
+    linked = np.array([correlations(halves.values, t) for t in halves.scores.T])
+    members = _members(sparse, linked, summary, p_value)
+    scores = sample.scores(V, table.X.to_numpy(), table.tasks)
+    axes = sparse.loadings_.axes
+    found = Examination(
+        verdict=_verdict(p_value, members),
+        p_value=p_value,
+        dependence=table.dependence,
+        members=members,
+        sparse=sparse,
+        classical=PowerPCA(k, **shared)._fit(table.X, sample),
+        scores=scores,
+        partial=table.X.isna().to_numpy() @ (V != 0).T,
+        influence=influence(scores),
+        dominant=fit.dominant,
+        copies=table.X.index.delete(table.distinct),
+        sums=table.sums,
+        skewed=strongly_skewed(sample.table, axes[0]),
+        correlations=pd.DataFrame(linked.T, *axes),
+        spectrum=_spectrum_table(fit.spectrum),
+        n_above_chance=fit.spectrum.count,
+        held_out=held_out,
+        stability=pd.DataFrame(summary.stability.T, *axes),
+        resampled=table.resampled,
+        best=best,
+        first_variance=float(sample.covariance.covariance_times(V[:1])[0] @ V[0]),
+        agreement=report,
+    )
+    _say(notices.of_rows(found.dominant, found.copies))
+    _say(notices.of_skew(found.skewed))
+    return found
+
+
+def _say(messages: Iterable[str]) -> None:
+    for message in messages:
+        warn(message, notices.TableNotice)
+
+
+def _verdict(p_value: float, members: pd.DataFrame) -> str:
+    if p_value > LEVEL:
+        return "nothing"
+    return "found" if members.confirmed.any() else "unconfirmed"
+
+
+def _members(
+    model: JointSparsePCA, linked: Array, summary: Summary, p_value: float
+) -> pd.DataFrame:
+    """List the variables, heaviest first. None is surer than the table as a whole."""
+    V = model.components_
+    components, variables = np.nonzero(V)
+    order = np.lexsort((-np.abs(V[components, variables]).round(9), components))
+    listed = components[order], variables[order]
+    p_values = summary.p_values[listed].clip(p_value)
+    columns = {
+        "component": model.loadings_.columns[listed[0]],
+        "variable": model.loadings_.index[listed[1]].to_flat_index(),
+        "weight": V[listed],
+        "correlation": linked[listed],
+        "low": summary.low[listed],
+        "high": summary.high[listed],
+        "stability": summary.stability[listed],
+        "p_value": p_values,
+        "confirmed": p_values <= LEVEL,
+    }
+    return pd.DataFrame(columns)
+
+
+def _spectrum_table(spectrum: Spectrum) -> pd.DataFrame:
+    columns = {"share": spectrum.shares, "chance": spectrum.chance}
+    return pd.DataFrame(columns, range(1, len(spectrum.shares) + 1))

@@ -1,0 +1,85 @@
+"""The joint fit that `examine` reports: that of the rows which do not dominate it."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from ..estimators.joint import JointSparsePCA
+from ..sample.centring import Mask
+from ..sample.chance import FIRST_TRIED, Spectrum, against_chance
+from ..sample.dependence import with_groups
+from ..sample.pooling import RowSample
+from ..solvers.messages import warn
+from .influence import dominant, influence
+from .preparation import FEWEST_ROWS, Prepared
+
+MOST_COMPONENTS = 8
+MOST_REFITS = 2  # a table that needs more needs a transform
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A model of `sample`, which holds the `kept` ones among the distinct rows."""
+
+    model: JointSparsePCA
+    spectrum: Spectrum
+    sample: RowSample
+    kept: Mask
+    dominant: pd.DataFrame
+
+
+def fit_without_dominant_rows(table: Prepared, model: JointSparsePCA) -> Fit:
+    kept = np.full(len(table.distinct), True)
+    shares = np.zeros(len(kept))
+    for refits in range(MOST_REFITS + 1):
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            fitted, spectrum, sample = _fit(table, model, kept)
+        scores = sample.scores(fitted.components_)
+        shares[kept] = (influence(scores) * dominant(scores)).max(axis=1)
+        rest = shares == 0
+        if (rest == kept).all() or refits == MOST_REFITS or not _usable(table, rest):
+            break
+        kept = rest
+    for warning in caught:  # those of the discarded fits would mislead
+        warn(str(warning.message), warning.category)
+    labels = table.X.index[table.distinct]
+    rows = pd.DataFrame({"share": shares, "set_aside": ~kept}, labels)[shares > 0]
+    rows = rows.sort_values(["set_aside", "share"], ascending=False)
+    return Fit(fitted, spectrum, sample, kept, rows)
+
+
+def _rows(sample: RowSample, kept: Mask) -> RowSample:
+    if kept.all():
+        return sample
+    part = sample.subset(kept)
+    return part if sample.groups is None else with_groups(part, sample.groups[kept])
+
+
+def _usable(table: Prepared, kept: Mask) -> bool:
+    """Say whether these rows leave every column, task and group something to show."""
+    whole = table.sample
+    rest = _rows(whole, kept)
+    if len(rest.sizes) < len(whole.sizes) or rest.sizes.min() < 2:
+        return False
+    if rest.groups is not None and rest.groups.max() < len(rest.sizes):
+        return False
+    varying = np.count_nonzero(whole.covariance.variances)
+    still_varying = np.count_nonzero(rest.covariance.variances)
+    return bool(kept.sum() >= FEWEST_ROWS and still_varying == varying)
+
+
+def _fit(
+    table: Prepared, model: JointSparsePCA, kept: Mask
+) -> tuple[JointSparsePCA, Spectrum, RowSample]:
+    automatic = model.n_components == "auto"
+    most = FIRST_TRIED if automatic else max(FIRST_TRIED, model.n_components)
+    rng = np.random.default_rng(model.random_state)
+    spectrum = against_chance(_rows(table.sample, kept), rng, most)
+    model = clone(model)
+    if automatic:
+        model.n_components = int(np.clip(spectrum.count, 1, MOST_COMPONENTS))
+    sample = _rows(table.to_resample(), kept)
+    return model._fit(table.X, sample), spectrum, sample

@@ -1,0 +1,37 @@
+"""Columns with a long tail, and the transforms that shorten it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..solvers.linalg import Array
+from ..solvers.messages import listing
+
+TRANSFORMS = (None, "log", "rank")
+STRONG = 2  # the skewness of the exponential distribution
+
+
+def transformed(table: Array, transform: str | None, names: Any) -> Array:
+    if transform == "rank":
+        return np.asarray(pd.DataFrame(table).rank())
+    if transform == "log":
+        if len(unfit := names[(table <= 0).any(axis=0)]):
+            raise ValueError(
+                "transform='log' needs positive values, but there are zeros or "
+                f"negative ones in {listing(unfit)}. Use transform='rank'."
+            )
+        return np.log(table)
+    return table
+
+
+def strongly_skewed(table: Array, names: Any) -> pd.DataFrame:
+    """Return such columns' `skewness`, largest first, and the table's `remedy`."""
+    columns = pd.DataFrame(table, columns=names)
+    skewness = (columns / columns.std()).skew()
+    beyond_chance = skewness.abs() > 5 * np.sqrt(6 / columns.count())
+    mendable = columns.nunique() > 2  # no transform changes a column of two values
+    strong = skewness[(skewness.abs() > STRONG) & beyond_chance & mendable]
+    strong = strong.sort_values(key=abs, ascending=False, kind="stable")
+    logs_help = np.nanmin(table) > 0 and (strong > 0).all()
+    return pd.DataFrame({"skewness": strong, "remedy": "log" if logs_help else "rank"})

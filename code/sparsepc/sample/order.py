@@ -1,0 +1,195 @@
+"""Rows in order of time: noticing their memory, and taking it out.
+
+Each function takes rows that are sorted by stratum. A stratum is one series, and
+the strata are numbered from zero.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from ..solvers.linalg import Array, Indices
+from .ranks import less_means, normal_scores
+
+FALSE_ALARMS = 0.01  # the share of tables of independent rows that may seem ordered
+LONGEST_LAG = 24  # a day of hours, or two years of months
+SLIGHT = 0.05  # this autocorrelation adds only 0.5% to the variance of a correlation
+N_TRENDS = 3
+MOST_CLASSES = 8
+
+
+def by_stratum(strata: Indices) -> tuple[Indices, Indices]:
+    """Return the order that the functions here need, and the strata in that order."""
+    order = np.argsort(strata, kind="stable")
+    return order, np.unique(strata[order], return_inverse=True)[1]
+
+
+def is_ordered(table: Array, strata: Indices, level: float = FALSE_ALARMS) -> bool:
+    """Say whether the columns remember their past, and are not just sorted by class."""
+    Z = np.nan_to_num(normal_scores(table, strata))
+    Z = Z[:, Z.any(axis=0)]
+    if not Z.size or not has_memory(Z, strata, level):
+        return False
+    return not is_sorted_by_class(Z, strata)
+
+
+def _places(strata: Indices) -> Indices:
+    """Return each row's place in its own series."""
+    return np.arange(len(strata)) - np.searchsorted(strata, strata)
+
+
+def _longest_lag(strata: Indices) -> int:
+    typical = np.median(np.bincount(strata)[strata])
+    return int(np.clip(typical // 5, 1, LONGEST_LAG))
+
+
+def has_memory(Z: Array, strata: Indices, level: float) -> bool:
+    """Test each column for a trend and for autocorrelation, and then all together.
+
+    The tests share the level by Bonferroni's rule, the short lags getting most.
+    """
+    tail = level / 6  # three kinds of test, with two tails each
+    places, sizes = _places(strata), np.bincount(strata)[strata, None]
+    squares = Z**2 - less_means(Z**2, strata)  # each stratum's mean square
+    for wave in _waves(strata, N_TRENDS).T:
+        variances = wave**2 @ squares
+        if _stands_out(wave[:, None] * Z, variances, tail / N_TRENDS):
+            return True
+    bias = squares / np.maximum(sizes - 1, 1)  # centring makes products negative
+    of_a_pair = _squared_products(Z, strata)
+    for lag in range(1, _longest_lag(strata) + 1):
+        later = np.flatnonzero(places >= lag)
+        products = Z[later] * Z[later - lag] + bias[later]
+        share = tail / (lag * (lag + 1))
+        if _stands_out(products, (squares[later] ** 2).sum(axis=0), share):
+            return True
+        pairs = products.sum(axis=1)
+        total = abs(pairs.sum()) - np.abs(pairs).max(initial=0)  # no one pair decides
+        limit = -ndtri(share) * np.sqrt(of_a_pair[later].sum())
+        if total > max(limit, SLIGHT * Z.shape[1]):
+            return True
+    return False
+
+
+def _waves(strata: Indices, count: int) -> Array:
+    """Return as columns the slowest cosines along each series."""
+    time = (_places(strata) + 0.5) / np.bincount(strata)[strata]
+    return np.cos(np.pi * np.outer(time, np.arange(1, count + 1)))
+
+
+def _stands_out(terms: Array, variances: Array, tail: float) -> bool:
+    """Judge each column's sum by its variance, or by its squared terms if larger."""
+    spreads = np.sqrt(np.maximum(variances, (terms**2).sum(axis=0)))
+    limits = -ndtri(tail / len(spreads)) * spreads
+    return bool((np.abs(terms.sum(axis=0)) > limits + 1e-9).any())
+
+
+def _squared_products(Z: Array, strata: Indices) -> Array:
+    """Return, for each row, the mean squared product of two rows of its stratum."""
+    means = []
+    for rows in np.split(Z, np.flatnonzero(np.diff(strata)) + 1):
+        m, p = rows.shape
+        gram = rows @ rows.T if m < p else rows.T @ rows
+        with_itself = ((rows**2).sum(axis=1) ** 2).sum()
+        means.append(((gram**2).sum() - with_itself) / max(m * (m - 1), 1))
+    return np.array(means).clip(0)[strata]
+
+
+def innovations(table: Array, strata: Indices) -> tuple[Array, Indices]:
+    """Return what a trend and a column's own past leave of it, and the lags.
+
+    Akaike's criterion chooses the number of lags. A row with too short a past is NaN.
+    """
+    places = _places(strata)
+    level = _less_trends(table, strata)
+    known = pd.DataFrame(level).groupby(strata).ffill().fillna(0).to_numpy()
+    longest = _longest_lag(strata)
+    earlier = np.arange(len(table))[:, None] - np.arange(1, longest + 1)
+    left = np.full(table.shape, np.nan)
+    lags = np.zeros(table.shape[1], np.intp)
+    for j, column in enumerate(level.T):
+        past = np.column_stack([np.ones(len(table)), known[earlier, j]])
+        seen = ~np.isnan(column)
+        rows = seen & (places >= longest)
+        lags[j] = _best_lag(past[rows], column[rows])
+        rows = seen & (places >= lags[j])
+        used = past[rows, : lags[j] + 1]
+        left[rows, j] = column[rows] - used @ np.linalg.lstsq(used, column[rows])[0]
+    # All that a counter, or a pure wave, leaves is round-off.
+    dust = 1e-10 * np.nanmax(np.abs(table), axis=0, initial=0)
+    return np.where(np.abs(left) < dust, 0, left), lags
+
+
+def _less_trends(table: Array, strata: Indices) -> Array:
+    """Take from each series a line or, if it is long enough, a cubic."""
+    time = np.where(np.isnan(table), np.nan, _places(strata)[:, None])
+    left = less_means(table, strata)
+    powers: list[Array] = []
+    for degree in range(1, min(_longest_lag(strata), N_TRENDS) + 1):
+        power = less_means(time**degree, strata)
+        for lower in powers:
+            power = _less_slope(power, lower, strata)
+        left = _less_slope(left, power, strata)
+        powers.append(power)
+    return left
+
+
+def _less_slope(Y: Array, X: Array, strata: Indices) -> Array:
+    """Regress each column of Y on the same column of X, in each stratum."""
+    products = pd.DataFrame(X * Y).groupby(strata).sum().to_numpy()
+    squares = pd.DataFrame(X * X).groupby(strata).sum().to_numpy()
+    slopes = products / np.where(squares > 1e-6, squares, np.inf)
+    return np.asarray(Y - slopes[strata] * X)
+
+
+def _best_lag(past: Array, column: Array) -> int:
+    """One QR factorisation gives the squared error for every number of lags."""
+    if len(past) < 2 * past.shape[1]:
+        return 0
+    parts = np.linalg.qr(np.column_stack([past, column]), mode="r")[:, -1] ** 2
+    errors = np.cumsum(parts[::-1])[::-1][1:]
+    costs = len(past) * np.log(errors.clip(1e-300)) + 2 * np.arange(len(errors))
+    return int(costs.argmin())
+
+
+def is_sorted_by_class(Z: Array, strata: Indices) -> bool:
+    """Say whether a few shared steps explain the columns better than time does.
+
+    Their rivals are each column's own past, and smooth curves. Schwarz's criterion
+    scores all three, and the place of a step costs as much as three parameters.
+    """
+    n = len(Z)
+    left, lags = innovations(Z, strata)
+    by_past = _gains(n * np.nanmean(left**2, axis=0), lags + 1, n)
+    curves = np.linalg.qr(_waves(strata, _longest_lag(strata)))[0]
+    errors = 1 - np.cumsum((curves.T @ Z) ** 2, axis=0)
+    by_curves = _gains(errors, np.arange(1, len(errors) + 1)[:, None], n).max(axis=0)
+    breaks = [0, n]
+    by_steps = []
+    for count in range(1, min(MOST_CLASSES + 1, n)):
+        breaks = sorted([*breaks, _best_break(Z, breaks)])
+        runs = np.repeat(np.arange(count + 1), np.diff(breaks))
+        errors = (less_means(Z, runs) ** 2).sum(axis=0)
+        by_steps.append(_gains(errors, count, n).sum() - 3 * count * np.log(n))
+    classes = int(np.argmax(by_steps)) + 2
+    by_time = max(by_past.sum(), by_curves.sum())
+    return classes <= MOST_CLASSES and max(by_steps) > by_time
+
+
+def _gains(errors: Array, parameters: Indices | int, n: int) -> Array:
+    """Return what a model gains on each unit column, if it is worth its cost there."""
+    gains = -n * np.log(errors.clip(1e-12)) - parameters * np.log(n)
+    return np.asarray(gains.clip(0))
+
+
+def _best_break(Z: Array, breaks: list[int]) -> int:
+    """Return where one more step would remove most of the sum of squares."""
+    gains = np.full(len(Z), -1.0)
+    for start, stop in pairwise(breaks):
+        run = Z[start:stop] - Z[start:stop].mean(axis=0)
+        before = np.arange(1, len(run))
+        sums = (run.cumsum(axis=0)[:-1] ** 2).sum(axis=1)
+        gains[start + 1 : stop] = sums * len(run) / (before * before[::-1])
+    return int(gains.argmax())

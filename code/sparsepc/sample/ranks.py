@@ -1,0 +1,47 @@
+"""Ranks, which no wild value and no change of scale can sway."""
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csc_array, hstack
+from scipy.special import ndtri
+
+from ..solvers.linalg import Array, Indices, dense, strips
+from ..solvers.operator import Matrix
+
+
+def centred_ranks(table: Array, strata: Indices) -> Array:
+    """Return rank / (m + 1) - 1/2, among the m values of a column in its stratum.
+
+    Tied values share their mean rank, and a gap stays NaN.
+    """
+    by_stratum = pd.DataFrame(table).groupby(strata)
+    counts = by_stratum.count().loc[strata].to_numpy()
+    return by_stratum.rank().to_numpy() / (counts + 1) - 0.5
+
+
+def normal_scores(table: Array, strata: Indices) -> Array:
+    """Return the normal quantiles of the ranks, centred, in columns of unit length.
+
+    On Gaussian data they lose almost none of the power of the values themselves.
+    """
+    scores = less_means(ndtri(centred_ranks(table, strata) + 0.5), strata)
+    lengths = np.sqrt(np.nansum(scores**2, axis=0))
+    return scores / np.where(lengths > 1e-9, lengths, np.inf)
+
+
+def sparse_normal_scores(table: Matrix) -> Matrix:
+    """Return those scores less that of a zero, so that zeros stay zeros."""
+    n, p = table.shape
+    parts = []
+    for run in strips(p, n):
+        columns = dense(table[:, run])
+        scores = normal_scores(np.asarray(columns), np.zeros(n, np.intp))
+        of_zero = scores[np.abs(columns).argmin(axis=0), range(scores.shape[1])]
+        parts.append(csc_array(scores - of_zero))
+    return hstack(parts, format="csc")
+
+
+def less_means(table: Array, strata: Indices) -> Array:
+    """Subtract from each column its mean in each stratum, leaving the gaps."""
+    means = pd.DataFrame(table).groupby(strata).mean()
+    return np.asarray(table - means.loc[strata].to_numpy())

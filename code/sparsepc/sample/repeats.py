@@ -1,0 +1,30 @@
+"""Rows that are copies of earlier ones, and not alike by chance."""
+
+import numpy as np
+import pandas as pd
+
+from ..solvers.linalg import Array, Indices
+
+CHANCE_OF_A_TWIN = 0.05
+
+
+def originals(table: Array, tasks: Indices) -> Indices:
+    """Return the position of the row that each row copies, or else its own.
+
+    Answers on a short scale coincide by chance, and dropping those would destroy
+    their correlations. So a repeat is a copy only if independent columns, with these
+    frequencies of values, would seldom give that row a twin among the distinct rows.
+    """
+    positions = np.arange(len(table))
+    if pd.Index(table[:, 0]).is_unique:
+        return positions
+    rows = np.column_stack([tasks, table]) + 0.0  # adding zero clears negative zeros
+    codes = pd.factorize(np.array([row.tobytes() for row in rows], dtype=object))[0]
+    firsts = np.unique(codes, return_index=True)[1]
+    if len(firsts) == len(table):
+        return positions
+    chance = np.full(len(table), float(len(firsts)))
+    for column in table.T:
+        values = pd.factorize(column, use_na_sentinel=False)[0]
+        chance *= np.bincount(values)[values] / len(table)
+    return np.where(chance < CHANCE_OF_A_TWIN, firsts[codes], positions)
