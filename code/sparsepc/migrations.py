@@ -20,6 +20,7 @@ class _ExaminationOfFormat2:
             p_value=np.nan,
             dependence="none",
             members=_members(state),
+            fitted_to="values",
             partial=np.isnan(state["scores"]),
             influence=influence(state["scores"]),
             dominant=pd.DataFrame(columns=["share", "set_aside"]),

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .parallel import step_counter
-from .solvers.budgets import Budget
+from .solvers.budgets import Budget, check_budgets
 from .solvers.covariance import (
     Covariance,
     MatrixCovariance,
@@ -14,12 +14,16 @@ from .solvers.covariance import (
     square_root,
 )
 from .solvers.linalg import Array, Indices, fix_signs
-from .solvers.loop import COARSE, Run
+from .solvers.loop import COARSE, Components, Run
 from .solvers.messages import ONE_SCALE, ConvergenceWarning, warn
 from .solvers.operator import Operator
 from .solvers.proof import MAX_WORK, Proof
 from .solvers.settings import check_count, check_settings
 from .solvers.sparse_power import Solver
+from .solvers.starts import is_shortlisted
+
+FEW = 5
+SHORT_WORK = 2e8  # about a second at most
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +120,21 @@ def optimal_component(
     return prover.optima[0]
 
 
+def is_easily_missed(X: Operator, counts: Any) -> bool:
+    """A few variables barely move the classical components, which pick the starts."""
+    return counts is not None and np.max(counts) <= FEW and is_shortlisted(X)
+
+
+def with_a_short_proof(
+    data: Covariance, X: Operator, k: int, n_nonzero: Any, **settings: Any
+) -> Components:
+    """Search, and let a brief branch and bound improve on it; nothing is claimed."""
+    prover = Prover(
+        X, k, data=data, work=SHORT_WORK, verbose=False, claims=False, **settings
+    )
+    return prover.solve(check_budgets(n_nonzero, None, [prover.p] * k))
+
+
 @dataclass(kw_only=True)
 class Prover(Solver):
     """The sparse power method on a root of `data`, proving each component in turn."""
@@ -123,6 +142,7 @@ class Prover(Solver):
     data: Covariance
     work: float
     verbose: bool
+    claims: bool = True
     optima: list[Optimum] = field(default_factory=list)
 
     def component(self, X: Operator, budget: Budget, basis: Array) -> Run:
@@ -137,7 +157,8 @@ class Prover(Solver):
         lost = np.abs(self.data.variances + self.X.shift - self.X.variances).sum()
         value, bound = (float(x - self.X.shift) for x in (proof.value, bound + lost))
         optimal = bound <= value * (1 + COARSE)
-        if proof.value and not optimal:  # having no variance left has its own warning
+        # Having no variance left has its own warning.
+        if self.claims and proof.value and not optimal:
             rounded = proof.closed <= proof.padded(proof.value)
             warn(
                 f"Component {len(basis) + 1} is not proved best: its variance is "

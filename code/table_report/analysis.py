@@ -9,7 +9,8 @@ from pathlib import Path
 from joblib import Memory
 
 from sparsepc import Examination, examine
-from sparsepc.examination import QUICK_WORK
+from sparsepc.evidence.examine import QUICK_WORK
+from sparsepc.evidence.notices import TableNotice
 
 from .folder import STAGE
 from .options import SCALES, Options
@@ -35,13 +36,10 @@ PLAIN = {
         r"component was given just enough variables, \1 of \2, to predict \3 of what "
         "classical PCA does."
     ),
-    r"^(\d+) row\(s\) lack nearly all of a component's variables, so .*": (
-        r"In \1 of the rows, nearly all of a component's variables are missing. That "
-        "score is then near zero for want of data, or blank if they all are."
-    ),
     r"Observed pairs need not form a true covariance: ask for fewer components": (
         "Gaps can cause this: lower --components"
     ),
+    r"transform='(log|rank)'": r"--transform \1",
     r"^The last row of X": "The last row",
     r"^X is square and symmetric(.*)\. If it holds .*": (
         r"The table is square and symmetric\1."
@@ -88,6 +86,8 @@ def _analyse(options: Options, verbose: bool) -> Analysis:
             "auto" if options.components is None else options.components,
             "auto" if options.variables is None else options.variables,
             tasks=table.tasks,
+            groups=table.groups,
+            transform=options.transform,
             scale=scale,
             max_work=QUICK_WORK if options.max_work is None else options.max_work,
             random_state=options.seed,
@@ -95,7 +95,7 @@ def _analyse(options: Options, verbose: bool) -> Analysis:
             verbose=verbose,
         )
     # Refits repeat a warning with other figures in it, so one of each kind is kept.
-    said = [plainly(warning.message) for warning in caught]
+    said = [plainly(w.message) for w in caught if w.category is not TableNotice]
     kinds = {re.sub(r"\d[\d.e+-]*", "", text): text for text in reversed(said)}
     return Analysis(options, table, scale, found, list(reversed(kinds.values())))
 

@@ -16,6 +16,10 @@ def loadings(analysis: Analysis) -> pd.DataFrame:
         found.stability.add_prefix("stability_"),
         found.classical.loadings_.add_prefix("classical_"),
     ]
+    members = found.members.set_index(["variable", "component"])
+    for column in ("confirmed", "p_value", "correlation", "low", "high"):
+        wide = members[column].unstack().reindex_like(parts[0])
+        parts.append(wide.add_prefix(f"{column}_"))
     return pd.concat(parts, axis=1).rename_axis("variable").reset_index()
 
 
@@ -24,8 +28,10 @@ def scores(analysis: Analysis) -> pd.DataFrame:
     labels, names = analysis.table.labels, analysis.found.sparse.loadings_.columns
     values = pd.DataFrame(analysis.found.scores, analysis.table.X.index, names)
     rows = pd.Series(range(1, len(labels) + 1), labels.index, name="row")
+    if (partial := analysis.found.partial).any():
+        values["partial"] = [" ".join(names[lacking]) for lacking in partial]
     labels = labels.rename(
-        columns={name: f"{name} (label)" for name in ("row", *names)}
+        columns={name: f"{name} (label)" for name in ("row", *values)}
     )
     return pd.concat([rows, labels, values.reindex(labels.index)], axis=1)
 

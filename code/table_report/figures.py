@@ -49,6 +49,13 @@ def weights(analysis: Analysis) -> Figure:
         ax.set_title(f"{title} PCA")
         ax.tick_params(length=0)
         ax.spines[:].set(visible=True, color=CONTEXT, linewidth=0.5)
+    sure = analysis.found.members.groupby("component", sort=False).confirmed.any()
+    if not sure.all():
+        marked = [
+            name if confirmed else f"({name})" for name, confirmed in sure.items()
+        ]
+        axes[1].set_xticklabels(marked)
+        axes[1].set_title("Sparse PCA (in brackets: not confirmed)")
     labels = _plain(shortened(name, NAME) for name in names)
     axes[0].set_yticks(np.arange(len(names)) + 0.5, labels)
     axes[0].invert_yaxis()
@@ -63,8 +70,10 @@ def decisions(analysis: Analysis) -> Figure:
     figure, axes = _figure(2.1, 1 + (model.tuning_curve_ is not None), squeeze=False)
     left, *right = axes[0]
     left.plot(spectrum.share, ".-", color=ACCENT, label="this table")
-    left.plot(spectrum.chance, "--", color=CONTEXT, label="shuffled, 95th percentile")
-    left.set(xlabel="classical component", ylabel="share of variance")
+    left.plot(
+        spectrum.chance, "--", color=CONTEXT, label="chance's first, 95th percentile"
+    )
+    left.set(xlabel="classical component", ylabel="share of variance, by ranks")
     left.set_title("How many components")
     left.xaxis.set_major_locator(MaxNLocator(integer=True))
     left.legend()

@@ -8,6 +8,7 @@ from pathlib import Path
 MOST_BYTES, MOST_CELLS, MOST_COLUMNS, MOST_TASKS = 100_000_000, 5_000_000, 10_000, 500
 LIMITS = f"{MOST_BYTES // 10**6} MB, {MOST_CELLS:,} cells and {MOST_COLUMNS:,} columns"
 SCALES: dict[str, bool | str] = {"yes": True, "no": False, "task": "task"}
+TRANSFORMS = ["log", "rank"]
 
 
 @dataclass(frozen=True)
@@ -32,13 +33,16 @@ class Options:
     header: int | None = None
     skip: Sequence[int] = ()
     na: Sequence[str] = ()
+    group: str | None = None
+    transform: str | None = None
 
     def __post_init__(self) -> None:
         """Check here, since an edited report does not pass through the parser."""
         for name in ("drop", "keep", "skip", "na"):
             if isinstance(one := getattr(self, name), str | int):
                 object.__setattr__(self, name, [one])
-        for name, allowed in (("scale", [*SCALES]), ("decimal", [".", ","])):
+        choices = {"scale": [*SCALES], "decimal": [".", ","], "transform": TRANSFORMS}
+        for name, allowed in choices.items():
             if (value := getattr(self, name)) not in (None, *allowed):
                 raise ValueError(f"--{name} must be one of {allowed}, not {value!r}.")
         if self.scale == "task" and self.task is None:
@@ -102,6 +106,12 @@ def parser() -> argparse.ArgumentParser:
         help="the column of sites or cohorts, to pool and compare",
     )
     add(
+        "--group",
+        metavar="NAME",
+        help="the column of people or plots that have several rows (default: an "
+        "identifier that repeats)",
+    )
+    add(
         "--drop",
         action="extend",
         nargs="+",
@@ -129,6 +139,11 @@ def parser() -> argparse.ArgumentParser:
         type=_counts,
         metavar="S",
         help="how many in each, as 5 or 5,3,3 (default: cross-validated)",
+    )
+    add(
+        "--transform",
+        choices=TRANSFORMS,
+        help="analyse the columns' logarithms or ranks, as suits skewed amounts",
     )
     add(
         "--scale",

@@ -46,7 +46,12 @@ class Report:
         return _markdown(inputs.read(self._analysis))
 
     def what_was_decided(self) -> Markdown:
-        parts = inputs.scaling, inputs.number_of_components, inputs.sparsity
+        parts = (
+            inputs.transform,
+            inputs.scaling,
+            inputs.number_of_components,
+            inputs.sparsity,
+        )
         return _markdown(part(self._analysis) for part in parts)
 
     def components(self) -> Markdown:

@@ -1,6 +1,6 @@
 """What every estimator does once it has its loadings."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,9 @@ Centres = tuple[Indices, Array, Array]
 
 class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Describes loadings, and applies them to rows."""
+
+    # Under metadata routing, `Pipeline.score` fails unless some step knows this name.
+    __metadata_request__score: ClassVar = {"sample_weight": None}
 
     missing: str
     support_: Indices

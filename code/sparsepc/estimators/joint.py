@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..counts import KEEP, CountSearch
+from ..optimum import is_easily_missed, with_a_short_proof
 from ..sample.centring import Mask
 from ..sample.chance import against_chance
 from ..sample.pooling import AnySample, RowSample
@@ -283,6 +284,9 @@ class JointSparsePCA(TunedModel):
         if total is not None:
             sharer = self._solver(sample, "projected")
             *first, counts = next(sharer.shared_out(self.n_nonzero_, [total]))
+        if len(solver.dense) == solver.k and is_easily_missed(solver.X, counts):
+            proved = with_a_short_proof(sample.covariance, solver.X, solver.k, counts)
+            first.append(proved.components)
         starts = [*first, *islice(solver.starts(counts), self.n_starts)]
         run = solver.climb(solver.race(starts, counts), counts, self.tol, self.max_iter)
         self.converged_ = run.converged

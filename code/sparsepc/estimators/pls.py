@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -149,6 +149,9 @@ class SparsePLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     tol: float = TOL
     max_iter: int = MAX_ITER
     random_state: int | None = 0
+
+    # Under metadata routing, `Pipeline.score` fails unless some step knows this name.
+    __metadata_request__score: ClassVar = {"sample_weight": None}
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

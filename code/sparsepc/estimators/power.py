@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ..optimum import Prover
+from ..optimum import Prover, is_easily_missed, with_a_short_proof
 from ..sample.pooling import AnySample
 from ..solvers.budgets import check_budgets
 from ..solvers.covariance import Covariance, square_root
 from ..solvers.linalg import Array
 from ..solvers.loop import Components
 from ..solvers.messages import StructureWarning, warn
+from ..solvers.operator import Operator
 from ..solvers.power import power_method
 from ..solvers.proof import MAX_WORK
 from ..solvers.settings import check_choice, check_grid_counts
@@ -159,8 +160,8 @@ class SparsePowerPCA(TunedModel):
     verbose : bool, default False
         Whether cross-validation and the proofs show their progress.
     n_starts : int, default 16
-        How many starts the final fit's search tries. On standardised data with
-        thousands of columns, more starts can find a very small, faint support.
+        How many starts the final fit's search tries. Up to five variables among over
+        512 standardised columns are easily missed, so a short proof then follows it.
     certify : bool, default False
         Whether to improve each component of the final fit until it is proved best,
         given the earlier ones, as `optimal_component` does. It needs a count, not an
@@ -293,11 +294,18 @@ class SparsePowerPCA(TunedModel):
 
     def _solve(self, sample: AnySample, sparsity: Any) -> Array:
         self.n_nonzero_ = sparsity
-        search: Any = {"l1_bound": self.l1_bound, "n_starts": self.n_starts}
-        method = partial(sparse_power_method, n_nonzero=sparsity, **search)
         self.__dict__.update(UNCERTIFIED)
-        proved = partial(self._prove, sample.covariance)
-        return _run(self, proved if self.certify else method, sample)
+
+        def solve(X: Operator, k: int, **settings: Any) -> Components:
+            if self.certify:
+                return self._prove(sample.covariance, X, k, **settings)
+            settings["n_starts"] = self.n_starts
+            if is_easily_missed(X, sparsity):
+                return with_a_short_proof(sample.covariance, X, k, sparsity, **settings)
+            limits = {"n_nonzero": sparsity, "l1_bound": self.l1_bound}
+            return sparse_power_method(X, k, **limits, **settings)
+
+        return _run(self, solve, sample)
 
     def _prove(self, data: Covariance, X: Any, k: int, **settings: Any) -> Components:
         settings.update(data=data, work=self.max_work, verbose=self.verbose)

@@ -29,6 +29,9 @@ class Examination:
         `stability`, and a `p_value` that allows for the search and for all the others.
         A variable is `confirmed` if that is at most 0.05: it is then related to other
         columns, which need not make it the best of them, or a cause.
+    fitted_to : str
+        "values", or "innovations" if drift in time hid the pattern. The fits and the
+        scores then describe what each row adds to its columns' trends and past.
     sparse : JointSparsePCA
         The fit, without any total. Its own methods know nothing of tasks or of
         `transform`, so take `scores` from here.
@@ -89,6 +92,7 @@ class Examination:
     p_value: float
     dependence: str
     members: pd.DataFrame
+    fitted_to: str
     sparse: JointSparsePCA
     classical: PowerPCA
     scores: Array

@@ -11,14 +11,12 @@ from ..agreement import agreement, dealt_units
 from ..estimators.joint import JointSparsePCA
 from ..estimators.power import PowerPCA, SparsePowerPCA
 from ..sample.chance import Spectrum
-from ..solvers.linalg import Array
 from ..solvers.messages import warn
 from ..solvers.settings import check_choice, check_count, check_settings
 from . import notices
 from .confirmation import LEVEL
 from .examination import Examination
-from .fitting import fit_without_dominant_rows
-from .halves import Halves, Summary, correlations
+from .finding import best_finding
 from .held_out import held_out_shares
 from .influence import influence
 from .permutation import table_p_value
@@ -113,59 +111,51 @@ def examine(
     table = prepare(X, tasks, groups, transform, scale)
     _say(notices.of_sums(table.sums))
     model._check_settings(table.X.shape[1])
-    whole = table.to_resample()
-    units = whole.units()
     if tasks is not None:
-        dealt_units(whole)  # refuses, before the work, what cannot be compared
+        dealt_units(table.sample)  # refuses, before the work, tasks that cannot compare
     rng = np.random.default_rng(random_state)
 
     stage("Testing the table against its shuffles")
     p_value = table_p_value(table.layers, rng, n_jobs, disable=not verbose)
-    stage("Fitting the sparse components")
-    fit = fit_without_dominant_rows(table, model)
-    sample = fit.sample
-    sparse = fit.model
-    V = sparse.components_
-    k = len(V)
-    sizes = np.broadcast_to(sparse.n_nonzero_, k).tolist()
-    stage("Refitting on parts of the table")
-    held_out = held_out_shares(sample, sparse, sizes, rng)
-    halves = Halves(sample, V, sizes, table.layers, units, fit.kept, table.fixed_sums)
-    summary = halves.summary(rng, n_jobs, desc="halves", disable=not verbose)
-    stage("Searching for a better first component")
-    best = SparsePowerPCA(1, sizes[0], certify=True, max_work=max_work, **shared)
-    best._fit(table.X, sample)
+    stage("Fitting the components, and confirming their variables")
+    finding = best_finding(table, model, p_value, rng)
+    fit = finding.fit
+    for warning in fit.warnings:
+        warn(str(warning), type(warning))
+    X = finding.table.X
+    V = fit.model.components_
+    stage("Refitting on folds, and searching for a better first component")
+    held_out = held_out_shares(fit.sample, fit.model, fit.sizes, rng)
+    best = SparsePowerPCA(1, fit.sizes[0], certify=True, max_work=max_work, **shared)
     report = None
     if tasks is not None:
-        stage("Comparing the tasks")
-        report = agreement(sample, dealt_units(sample), (V**2).sum(axis=0), k, rng)
+        units = dealt_units(fit.sample)
+        report = agreement(fit.sample, units, (V**2).sum(axis=0), len(V), rng)
 
-    linked = np.array([correlations(halves.values, t) for t in halves.scores.T])
-    members = _members(sparse, linked, summary, p_value)
-    scores = sample.scores(V, table.X.to_numpy(), table.tasks)
-    axes = sparse.loadings_.axes
+    scores = fit.sample.scores(V, X.to_numpy(), table.tasks)
     found = Examination(
-        verdict=_verdict(p_value, members),
+        verdict=_verdict(p_value, finding.members),
         p_value=p_value,
         dependence=table.dependence,
-        members=members,
-        sparse=sparse,
-        classical=PowerPCA(k, **shared)._fit(table.X, sample),
+        members=finding.members,
+        fitted_to="values" if finding.table is table else "innovations",
+        sparse=fit.model,
+        classical=PowerPCA(len(V), **shared)._fit(X, fit.sample),
         scores=scores,
-        partial=table.X.isna().to_numpy() @ (V != 0).T,
+        partial=X.isna().to_numpy() @ (V != 0).T,
         influence=influence(scores),
         dominant=fit.dominant,
-        copies=table.X.index.delete(table.distinct),
+        copies=X.index.delete(table.distinct),
         sums=table.sums,
-        skewed=strongly_skewed(sample.table, axes[0]),
-        correlations=pd.DataFrame(linked.T, *axes),
+        skewed=strongly_skewed(table.sample.table[fit.kept], X.columns),
+        correlations=finding.correlations,
         spectrum=_spectrum_table(fit.spectrum),
         n_above_chance=fit.spectrum.count,
         held_out=held_out,
-        stability=pd.DataFrame(summary.stability.T, *axes),
+        stability=finding.stability,
         resampled=table.resampled,
-        best=best,
-        first_variance=float(sample.covariance.covariance_times(V[:1])[0] @ V[0]),
+        best=best._fit(X, fit.sample),
+        first_variance=float(fit.sample.covariance.covariance_times(V[:1])[0] @ V[0]),
         agreement=report,
     )
     _say(notices.of_rows(found.dominant, found.copies))
@@ -182,29 +172,6 @@ def _verdict(p_value: float, members: pd.DataFrame) -> str:
     if p_value > LEVEL:
         return "nothing"
     return "found" if members.confirmed.any() else "unconfirmed"
-
-
-def _members(
-    model: JointSparsePCA, linked: Array, summary: Summary, p_value: float
-) -> pd.DataFrame:
-    """List the variables, heaviest first. None is surer than the table as a whole."""
-    V = model.components_
-    components, variables = np.nonzero(V)
-    order = np.lexsort((-np.abs(V[components, variables]).round(9), components))
-    listed = components[order], variables[order]
-    p_values = summary.p_values[listed].clip(p_value)
-    columns = {
-        "component": model.loadings_.columns[listed[0]],
-        "variable": model.loadings_.index[listed[1]].to_flat_index(),
-        "weight": V[listed],
-        "correlation": linked[listed],
-        "low": summary.low[listed],
-        "high": summary.high[listed],
-        "stability": summary.stability[listed],
-        "p_value": p_values,
-        "confirmed": p_values <= LEVEL,
-    }
-    return pd.DataFrame(columns)
 
 
 def _spectrum_table(spectrum: Spectrum) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,6 @@ from ..sample.centring import Mask
 from ..sample.chance import FIRST_TRIED, Spectrum, against_chance
 from ..sample.dependence import with_groups
 from ..sample.pooling import RowSample
-from ..solvers.messages import warn
 from .influence import dominant, influence
 from .preparation import FEWEST_ROWS, Prepared
 
@@ -29,6 +29,11 @@ class Fit:
     sample: RowSample
     kept: Mask
     dominant: pd.DataFrame
+    warnings: list[Any]  # held back, since those of a discarded fit would mislead
+
+    @property
+    def sizes(self) -> list[int]:
+        return np.broadcast_to(self.model.n_nonzero_, self.model.n_components_).tolist()
 
 
 def fit_without_dominant_rows(table: Prepared, model: JointSparsePCA) -> Fit:
@@ -43,12 +48,10 @@ def fit_without_dominant_rows(table: Prepared, model: JointSparsePCA) -> Fit:
         if (rest == kept).all() or refits == MOST_REFITS or not _usable(table, rest):
             break
         kept = rest
-    for warning in caught:  # those of the discarded fits would mislead
-        warn(str(warning.message), warning.category)
     labels = table.X.index[table.distinct]
     rows = pd.DataFrame({"share": shares, "set_aside": ~kept}, labels)[shares > 0]
     rows = rows.sort_values(["set_aside", "share"], ascending=False)
-    return Fit(fitted, spectrum, sample, kept, rows)
+    return Fit(fitted, spectrum, sample, kept, rows, [w.message for w in caught])
 
 
 def _rows(sample: RowSample, kept: Mask) -> RowSample:

@@ -22,7 +22,7 @@ N_HALVES = 50
 
 
 class Half(NamedTuple):
-    """What one half says of the listed variables; correlations are on Fisher's scale."""
+    """What one half says of the listed variables, with correlations as artanh."""
 
     used: Mask  # k x p
     evidence: Array  # k x p

@@ -1,6 +1,6 @@
 """From the caller's table to the rows and columns that are examined."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -23,14 +23,21 @@ FEWEST_ROWS = 10
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    """`X` and `tasks` hold every row, and `sample` and `layers` the `distinct` ones."""
+    """`X` and `tasks` hold every row, and `sample` and `layers` the distinct ones.
+
+    `copied` gives the position of each row's original.
+    """
 
     X: pd.DataFrame
     tasks: Indices
-    distinct: Indices
+    copied: Indices
     sample: RowSample
     layers: list[Layer]
     sums: pd.DataFrame
+
+    @property
+    def distinct(self) -> Indices:
+        return np.unique(self.copied)
 
     @property
     def dependence(self) -> str:
@@ -56,6 +63,16 @@ class Prepared:
             return with_groups(self.sample, runs(self.sample.tasks))
         return self.sample
 
+    def innovations(self) -> "Prepared":
+        """Return an ordered table with each value replaced by what is new in it."""
+        layer = self.layers[0]
+        new = np.empty(layer.table.shape)
+        new[layer.rows] = np.nan_to_num(layer.table)
+        new[np.isnan(self.sample.table)] = np.nan
+        new = np.where(np.nanstd(new, axis=0) > 0, new, self.sample.table)  # a counter
+        X = pd.DataFrame(new[np.searchsorted(self.distinct, self.copied)], *self.X.axes)
+        return replace(self, X=X, sample=replace(self.sample, table=new))
+
 
 def prepare(
     X: Any, tasks: Any, groups: Any, transform: str | None, scale: bool | str
@@ -67,7 +84,8 @@ def prepare(
     n = check_count(len(table), "The number of rows", least=FEWEST_ROWS)
     frame = pd.DataFrame(table, *(X.axes if isinstance(X, pd.DataFrame) else ()))
     codes, names = read_labels(tasks, "tasks", X, n)
-    distinct = np.unique(originals(table, codes))
+    copied = originals(table, codes)
+    distinct = np.unique(copied)
     check_count(len(distinct), "The number of distinct rows", least=FEWEST_ROWS)
 
     sums = find_sums(table[distinct])
@@ -82,7 +100,7 @@ def prepare(
     sample = read_rows(frame.iloc[distinct], "pairwise", labels, groups, scale=scale)
     check_usable(sample, np.arange(frame.shape[1]))
     layers = layers_of(sample.table, sample.tasks, sample.groups)
-    return Prepared(frame, codes, distinct, sample, layers, named)
+    return Prepared(frame, codes, copied, sample, layers, named)
 
 
 def _named(sums: list[Sum], names: pd.Index) -> pd.DataFrame:

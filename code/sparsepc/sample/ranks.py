@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csc_array, hstack
 from scipy.special import ndtri
+from scipy.stats import rankdata
 
 from ..solvers.linalg import Array, Indices, dense, strips
 from ..solvers.operator import Matrix
@@ -14,6 +15,8 @@ def centred_ranks(table: Array, strata: Indices) -> Array:
 
     Tied values share their mean rank, and a gap stays NaN.
     """
+    if not strata.any() and not np.isnan(table).any():  # the same, and much quicker
+        return np.asarray(rankdata(table, axis=0) / (len(table) + 1) - 0.5)
     by_stratum = pd.DataFrame(table).groupby(strata)
     counts = by_stratum.count().loc[strata].to_numpy()
     return by_stratum.rank().to_numpy() / (counts + 1) - 0.5

@@ -12,13 +12,22 @@ SHORTLISTED = 2  # sixteen starts then shortlist all of 512 variables
 GROUPS, SPARE_CANDIDATES = 128, 240
 
 
+def variances_tie(X: Operator) -> bool:
+    return bool(0 < X.variances.max() <= 1.05 * X.variances.mean())
+
+
+def is_shortlisted(X: Operator) -> bool:
+    """Say whether the default starts come from only some of the columns."""
+    return variances_tie(X) and X.shape[1] > SHORTLISTED * N_STARTS**2
+
+
 class Starts:
     """Ranks columns by variance or, where that ranks nothing, by their neighbours."""
 
     def __init__(self, X: Operator, n_starts: int) -> None:
         (n, p), top = X.shape, X.variances.max()
         self.count, self.shortlist, self.links = n_starts - 1, np.arange(p), None
-        if not 0 < top <= 1.05 * X.variances.mean():
+        if not variances_tie(X):
             return
         # All the covariances take np^2 steps, and a shortlist's a fixed multiple of np.
         if (length := max(n_starts, N_STARTS) * (SHORTLISTED * p) ** 0.5) < p:

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from sparsepc.examination import z_needed
 from sparsepc.solvers.loop import COARSE
 from typeset.tables import markdown_table
 
 from ..analysis import Analysis
-from ..text import counted, percent, series, signed
+from ..text import counted, percent, series
 from .findings import held_out_means, lead_over
 
 METHODS = {
@@ -28,7 +27,7 @@ def _lead(analysis: Analysis, rival: str, name: str) -> str:
 
 
 def held_out(analysis: Analysis) -> Iterator[str]:
-    found, means = analysis.found, held_out_means(analysis)
+    means = held_out_means(analysis)
     shown = means.map(percent, digits=1)[["predicted", "projected"]]
     columns = {"Method": means.index.map(METHODS)} | dict(
         shown.rename(columns=str.title)
@@ -39,12 +38,6 @@ def held_out(analysis: Analysis) -> Iterator[str]:
     yield (
         f"Its predicted share puts sparse PCA {first}, and {second}; ± is a standard "
         "error over the folds."
-    )
-    yield (
-        "The verdict asks whether the held-out rows are correlated as the sparse "
-        f"scores predict. The evidence comes to {signed(found.z, 1)} standard errors, "
-        "where independent columns would give about 0, and a finding here needs "
-        f"{z_needed(found.n_above_chance)}."
     )
 
 

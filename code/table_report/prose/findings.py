@@ -11,6 +11,7 @@ from typeset.tables import markdown_table
 
 from ..analysis import SUMMARY, Analysis
 from ..text import counted, escaped, percent, series, shortened, signed, with_options
+from . import cautions
 from .inputs import lengths
 
 MOST_LISTED, OVERLAP = 10, 0.5
@@ -22,10 +23,19 @@ SPARSITIES = {
     "them are unrelated.",
     "given": "You chose the length of the lists.",
 }
+WIDTHS = 27, 9, 13, 18, 11, 8, 13
+CONFIRMED = (
+    "A variable is *confirmed* if, in rows that played no part in listing it, it goes "
+    "with the rest of its list. The chance of confirming any variable that is "
+    "unrelated to all the others is at most 5%, and each *p* allows for that. "
+    "Confirmation does not show a cause, or a strong link, or that no other variable "
+    "would serve as well. A variable that is not confirmed may still belong. The 95% "
+    "*interval* is for the correlation."
+)
 HEADLINES = {
     "nothing": "There is nothing to find.",
-    "unconfirmed": "The evidence is mixed, and there may be nothing to find.",
-    "found": "The columns are correlated, and the pattern holds in held-out rows.",
+    "unconfirmed": "No component is confirmed.",
+    "found": "Some variables go together, and unseen rows confirm it.",
 }
 
 
@@ -33,11 +43,13 @@ def held_out_means(analysis: Analysis) -> pd.DataFrame:
     return analysis.found.held_out.groupby("method", sort=False).mean()
 
 
-def unsteady(analysis: Analysis) -> list[str]:
-    """Name the components whose variables are nearer a blind choice than a sure one."""
-    used = analysis.found.sparse.loadings_ != 0
-    low = analysis.found.stability[used].mean() < (1 + used.mean()) / 2
-    return list(low.index[low])
+def confirmed_components(analysis: Analysis) -> list[str]:
+    members = analysis.found.members
+    return members.component[members.confirmed].unique().tolist()
+
+
+def _p(value: float) -> str:
+    return f"{value:.3f}" if value < 0.1 else f"{value:.2f}"
 
 
 def lead_over(analysis: Analysis, rival: str) -> tuple[float, float, bool]:
@@ -52,23 +64,16 @@ def _doubt(analysis: Analysis, within: str) -> str:
     found = analysis.found
     if found.verdict == "nothing":
         return (
-            "No component is stronger than those of columns shuffled at random, and "
-            "held-out rows do not clearly bear out the sparse fit. If the columns are "
-            f"related{within}, it is too faintly for this analysis of "
-            f"{len(found.scores):,} rows to show. Noise gives a fit like the one "
-            "below, so do not interpret it."
-        )
-    if found.n_above_chance:
-        return (
-            "The first component is stronger than those of shuffled columns, as it is "
-            "in about one table of pure noise in twenty, but held-out rows do not "
-            "clearly bear out the sparse fit. Treat the fit below as a guess."
+            "The table looks no different from ones whose columns were rearranged at "
+            f"random (p = {_p(found.p_value)}). If the columns are related{within}, it "
+            f"is too faintly for {len(found.scores):,} rows to show. Noise gives a fit "
+            "like the one below, so do not interpret it."
         )
     return (
-        "No component is stronger than those of shuffled columns, yet held-out rows "
-        "give the sparse fit some support. A link among very few columns can look like "
-        "this, and so, rarely, can pure noise. Look for stable variables below, and "
-        "check them on new data."
+        "The table differs from ones whose columns were rearranged at random "
+        f"(p = {_p(found.p_value)}), but no listed variable holds up in rows that the "
+        "fit has not seen. A faint pattern looks like this, and so do a few wild rows, "
+        "a fixed sum, and one table of noise in twenty. Treat the fit below as a guess."
     )
 
 
@@ -78,17 +83,33 @@ def _finding(analysis: Analysis, within: str) -> str:
     lead, _, clear = lead_over(analysis, "random")
     luck = "" if clear and lead > 0 else ", so these lists do not clearly beat others"
     return (
-        f"In those rows, {counted(k, 'sparse component')}, using {lengths(analysis)}, "
+        f"Unrelated columns would seldom look so related (p = "
+        f"{_p(analysis.found.p_value)}). In held-out rows, "
+        f"{counted(k, 'sparse component')}, using {lengths(analysis)}, "
         f"predict{'s' * (k == 1)} {means['sparse']} of the variance{within}. Classical "
         f"PCA, which uses every variable, predicts {means['classical']}, and variables "
         f"picked at random {means['random']}{luck}. {SPARSITIES[model.sparsity_]}"
     )
 
 
+def _lists(analysis: Analysis) -> Iterator[str]:
+    for name, rows in analysis.found.members.groupby("component", sort=False):
+        sure = rows.variable[rows.confirmed].tolist()
+        if not sure:
+            continue
+        doubtful = len(rows) - len(sure)
+        rest = f" It lists {doubtful:,} more, not confirmed." * (doubtful > 0)
+        yield f"- **{name}:** {series(sure, 5)}.{rest}"
+
+
 def _asides(analysis: Analysis) -> Iterator[str]:
-    if analysis.found.verdict == "found" and (weak := unsteady(analysis)):
-        names = series(weak, 99, str)
-        yield f"The variables of {names} change from one half of the data to another."
+    names = analysis.found.stability.columns
+    doubtful = names.difference(confirmed_components(analysis), sort=False)
+    if analysis.found.verdict == "found" and len(doubtful):
+        yield (
+            f"No variable of {series(doubtful, 99, str)} is confirmed, so do not "
+            f"interpret {'it' if len(doubtful) == 1 else 'them'}."
+        )
     if (report := analysis.found.agreement) is not None:
         odd = report.index[report.outlier]
         yield (
@@ -106,25 +127,29 @@ def verdict(analysis: Analysis) -> Iterator[str]:
     explain = _finding if found.verdict == "found" else _doubt
     yield f"**{HEADLINES[found.verdict]}** {explain(analysis, within)}"
     if found.verdict == "found":
-        weights, names = found.sparse.summary().weight, found.stability.columns
-        yield "\n".join(f"- **{c}:** {series(weights[c].index, 5)}." for c in names)
+        yield "\n".join(_lists(analysis))
     yield " ".join(_asides(analysis))
+    yield from map(with_options, cautions.everything(analysis))
 
 
 def gist(analysis: Analysis) -> str:
     """Return plain lines for the terminal."""
     table, found = analysis.table, analysis.found
-    lines = [f"Used {len(table.X):,} rows and {table.X.shape[1]:,} columns."]
+    lines = [f"Used {len(table.X):,} rows and {len(found.stability):,} columns."]
     for why, names in table.columns_out.items():
         lines.append(f"Left out {listing(names)}: {why}.")
     for why, rows in table.rows_out.items():
         lines.append(f"Left out {counted(len(rows), 'row')}: {why}.")
+    lines += cautions.everything(analysis)
     lines += [f"Warning: {text}" for text in (*table.cautions[:5], *analysis.warnings)]
     return "\n".join([*lines, HEADLINES[found.verdict], ""])
 
 
 def _describe(analysis: Analysis, j: int, rows: pd.DataFrame) -> Iterator[str]:
-    model, share = analysis.found.sparse, percent(rows.predicted_share.iloc[0], 1)
+    model = analysis.found.sparse
+    if not rows.confirmed.any():
+        yield "**None of its variables is confirmed, so this is not a finding.**"
+    share = percent(model.predicted_variance_ratio_[j], 1)
     if j:
         yield f"It adds {share} to the variance predicted in these rows."
     else:
@@ -133,11 +158,6 @@ def _describe(analysis: Analysis, j: int, rows: pd.DataFrame) -> Iterator[str]:
         f"Its mean stability is {percent(rows.stability.mean())}, where a blind choice "
         f"of {len(rows):,} would have {percent(len(rows) / model.n_features_in_)}."
     )
-    if f"PC{j + 1}" in unsteady(analysis):
-        yield (
-            "**That is low:** either the component is noise, or other variables would "
-            "serve as well."
-        )
     if np.abs(earlier := model.score_correlations_[j, :j]).max(initial=0) > OVERLAP:
         i = np.abs(earlier).argmax()
         yield f"Its score partly repeats PC{i + 1} (correlation {signed(earlier[i])})."
@@ -146,25 +166,26 @@ def _describe(analysis: Analysis, j: int, rows: pd.DataFrame) -> Iterator[str]:
 
 
 def components(analysis: Analysis) -> Iterator[str]:
-    summary = analysis.found.sparse.summary()
-    for j, (name, stability) in enumerate(analysis.found.stability.items()):
-        rows = summary.loc[name].assign(stability=stability)
+    yield CONFIRMED
+    by_component = analysis.found.members.groupby("component", sort=False)
+    for j, (name, rows) in enumerate(by_component):
         shown = {
-            "Variable": [escaped(shortened(variable, 120)) for variable in rows.index],
+            "Variable": [escaped(shortened(name, 120)) for name in rows.variable],
             "Weight": rows.weight.map(signed),
-            "Correlation": analysis.found.correlations.loc[rows.index, name].map(
-                signed
-            ),
+            "Correlation": rows.correlation.map(signed),
+            "Interval": rows.low.map(signed) + " to " + rows.high.map(signed),
             "Stability": rows.stability.map(percent),
+            "p": rows.p_value.map(_p),
+            "Confirmed": rows.confirmed.map({True: "yes", False: "no"}),
         }
         yield f'::: {{.block breakable="false"}}\n### {name}'
         yield " ".join(_describe(analysis, j, rows))
-        yield markdown_table(pd.DataFrame(shown)[:MOST_LISTED], widths=(58, 10, 14, 12))
+        yield markdown_table(pd.DataFrame(shown)[:MOST_LISTED], widths=WIDTHS)
         yield ":::"
 
 
 def warned(analysis: Analysis, most: int = 12) -> str:
-    cautions = analysis.table.cautions
-    texts = [*analysis.warnings, *cautions[:most]]
-    texts += [f"And {len(cautions) - most:,} more like those."] * (len(cautions) > most)
+    doubts = analysis.table.cautions
+    texts = [*analysis.warnings, *doubts[:most]]
+    texts += [f"And {len(doubts) - most:,} more like those."] * (len(doubts) > most)
     return "\n".join(f"- {with_options(text)}" for text in texts) or "There are none."

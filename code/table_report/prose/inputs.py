@@ -3,26 +3,39 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+import pandas as pd
 
-from sparsepc.examination import MOST_COMPONENTS
+from sparsepc.evidence.fitting import MOST_COMPONENTS
+from sparsepc.evidence.skew import transformed
 
 from ..analysis import OWN_SCALE_ROWS, Analysis
 from ..text import counted, named, percent, series, with_options
 
 
+def _analysed(analysis: Analysis) -> pd.DataFrame:
+    X = analysis.table.X[analysis.found.sparse.loadings_.index]
+    values = transformed(X.to_numpy(float), analysis.options.transform, X.columns)
+    return pd.DataFrame(values, *X.axes)
+
+
 def read(analysis: Analysis) -> Iterator[str]:
     table, options = analysis.table, analysis.options
-    (n, p), gaps = table.X.shape, table.X.isna().sum()
+    X = _analysed(analysis)
+    n, p = X.shape
+    gaps = X.isna().sum()
+    columns_out = table.columns_out
+    if totals := table.X.columns.difference(X.columns, sort=False).tolist():
+        columns_out = columns_out | {"a total of others": totals}
     sheet = f" (the sheet {named(table.sheet)}; `--sheet` picks another)"
     yield (
         f"The file{sheet * bool(table.sheet)} has {len(table.labels):,} rows and "
         f"{table.n_columns:,} columns. The analysis uses {n:,} rows and these {p:,} "
-        f"columns: {series(table.X.columns, 30)}. Each is taken as a measurement, so "
+        f"columns: {series(X.columns, 30)}. Each is taken as a measurement, so "
         "leave out codes for categories with `--drop`."
     )
     left = [
         f"- {counted(len(names), 'column')}, {series(names, 30)}: {with_options(why)}."
-        for why, names in table.columns_out.items()
+        for why, names in columns_out.items()
     ]
     for why, lines in (table.rows_out | {"named by --skip": options.skip}).items():
         if lines:
@@ -46,12 +59,20 @@ def read(analysis: Analysis) -> Iterator[str]:
         f"with the most, {gaps.max():,}, in {named(gaps.idxmax())}. Each covariance "
         "comes from the rows that have both values, which is fair only if whether a "
         "value is missing has nothing to do with the value, and makes the shares of "
-        "variance approximate. `--na` names other marks for a gap."
+        "variance approximate. A score that lacks some of its variables is marked "
+        "`partial` in `scores.csv`. `--na` names other marks for a gap."
     )
 
 
+def transform(analysis: Analysis) -> str:
+    if not (asked := analysis.options.transform):
+        return ""
+    kind = "logarithms" if asked == "log" else "ranks"
+    return f"**Each column was replaced by its {kind},** as you asked."
+
+
 def scaling(analysis: Analysis) -> str:
-    X, tasks = analysis.table.X, analysis.table.tasks
+    X, tasks = _analysed(analysis), analysis.table.tasks
     variances = (X if tasks is None else X - X.groupby(tasks).transform("mean")).var()
     share = variances.max() / variances.sum()
     ratio = float(f"{np.sqrt(variances.max() / variances.min()):.2g}")
@@ -91,14 +112,14 @@ def number_of_components(analysis: Analysis) -> str:
     some = counted(count, "classical component") if count else "No classical component"
     evidence = (
         f"{'At least ' * (count == len(spectrum))}{some} "
-        f"{'are' if count > 1 else 'is'} stronger than in 95% of tables made by "
-        "shuffling each column on its own."
+        f"{'are' if count > 1 else 'is'} stronger, by ranks, than the first "
+        "component of 95% of tables made by rearranging each column on its own."
     )
     if count < len(spectrum):
         share, chance = (f"{100 * x:z.3g}%" for x in spectrum.iloc[count])
         evidence += (
             f" The {'next' if count else 'first'} has {share} of the variance, where "
-            f"shuffles reach {chance}."
+            f"those reach {chance}."
         )
     why = ""
     if options.components or isinstance(options.variables, Sequence):

@@ -7,7 +7,6 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 
-from ..text import counted
 from .layout import skipping
 
 END_ROWS, FAR = 5, 3
@@ -19,10 +18,6 @@ SUMMARY = re.compile(
     r"|st(andar)?d?\.? ?(dev(iation)?)?)\W?"
 )
 CODE = re.compile(r"-?(9+[78]?|88+|77+)|-[78]")  # as surveys mark a refusal
-DEPENDENT = (
-    "The checks take rows to be independent, so repeats can make noise look like a "
-    "finding."
-)
 
 
 def looks_like_row_numbers(column: pd.Series, nameless_first: bool) -> bool:
@@ -109,10 +104,6 @@ def _perhaps_labels(name: str, column: pd.Series) -> bool:
 def cautions(X: pd.DataFrame, text: pd.DataFrame) -> Iterator[str]:
     """Yield what deserves a second look, but may be right."""
     yield from _summary_rows(X, text)
-    # With few possible rows, repeats are expected.
-    varied = np.log(X.nunique()).sum() > 2.5 * np.log(len(X))
-    if varied and (repeats := X.duplicated().sum()) > len(X) / 20:
-        yield f"Earlier rows recur exactly in {counted(repeats, 'row')}. {DEPENDENT}"
     for name, column in X.items():
         yield from _far_values(name, column)
         if _perhaps_labels(name, column):

@@ -7,18 +7,20 @@ from difflib import get_close_matches
 
 import pandas as pd
 
-from sparsepc.examination import FEWEST_ROWS
+from sparsepc.evidence.preparation import FEWEST_ROWS
 from sparsepc.sample.tables import check_spelling
 from sparsepc.solvers.messages import listing
 
 from ..options import MOST_TASKS, Options
 from ..text import counted, tidy
 from .cells import Lines, read_cells
-from .checks import DEPENDENT, cautions, looks_like_row_numbers, refuse_other_tables
+from .checks import cautions, looks_like_row_numbers, refuse_other_tables
+from .groups import group_codes, repeating_identifier
 from .layout import lay_out
 from .numbers import Style, blank_gaps, read_numbers
 
 ROW_NUMBERS = "looks like row numbers or identifiers; --keep uses it"
+GROUPS = "names the groups of rows"
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,9 @@ class Table:
 
     X: pd.DataFrame
     tasks: pd.Series | None
+    groups: pd.Series | None
     labels: pd.DataFrame
+    row_names: pd.Series | None
     sheet: str
     n_columns: int
     columns_out: dict[str, list[str]]
@@ -124,17 +128,19 @@ def read_table(options: Options) -> Table:
 
 def _read_lines(lines: Lines, sheet: str, options: Options) -> Table:
     raw, renamed = lay_out(lines, options)
-    ids, task, drop, keep = (
+    ids, task, group, drop, keep = (
         _find(option, given, raw.columns)
         for option, given in (
             ("id", [options.id]),
             ("task", [options.task]),
+            ("group", [options.group]),
             ("drop", options.drop),
             ("keep", options.keep),
         )
     )
     out = dict.fromkeys(drop, "named by --drop")
     out |= dict.fromkeys(ids, "names the rows") | dict.fromkeys(task, "names the tasks")
+    out |= dict.fromkeys(group, GROUPS)
     cells = blank_gaps(raw, options, as_typed=set(task) & set(keep))
     X = read_numbers(cells.drop(columns=list(out)), options)
     _check_names(X, min(lines.keys() - options.skip), options)
@@ -147,9 +153,14 @@ def _read_lines(lines: Lines, sheet: str, options: Options) -> Table:
         nameless = options.header != 0 and renamed.get(name) == ""
         if looks_like_row_numbers(X[name], nameless and name == raw.columns[0]):
             out[name] = ROW_NUMBERS
-    X = X.drop(columns=list(out), errors="ignore")
 
     tasks = _task_labels(cells[task[0]]) if task else None
+    if not group:
+        candidates = cells.drop(columns=[*drop, *keep, *task])
+        if name := repeating_identifier(candidates, text, ids, tasks):
+            group = [name]
+            out[name] = GROUPS
+    X = X.drop(columns=list(out), errors="ignore")
     rows_out = _idle_rows(X, tasks, raw)
     X, tasks = X[rows_out == ""], None if tasks is None else tasks[rows_out == ""]
     for why, idle in _idle_columns(X, tasks).items():
@@ -160,17 +171,17 @@ def _read_lines(lines: Lines, sheet: str, options: Options) -> Table:
     rows_lost = _grouped(rows_out[rows_out != ""].to_dict())
 
     names = [*text, *columns_out.get(ROW_NUMBERS, [])]
-    ids = ids or [n for n in names if raw[n].is_unique and all(raw[n])][:1]
+    unique = [n for n in names if raw[n].is_unique and all(raw[n])][:1]
+    row_names = _row_names(raw, ids, text, unique + group)
+    ids = ids or unique
     _check_enough(X, columns_out, rows_lost)
     notes = list(cautions(X, raw.loc[X.index, text.union(ids)]))
-    if ids and (repeats := raw[ids[0]].duplicated().sum()):
-        notes.append(
-            f"The identifier repeats in {counted(repeats, 'row')}. {DEPENDENT}"
-        )
     return Table(
         X=X,
         tasks=tasks,
-        labels=raw[list(dict.fromkeys(ids + task))],
+        groups=group_codes(cells.loc[X.index, group[0]]) if group else None,
+        labels=raw[list(dict.fromkeys(ids + group + task))],
+        row_names=row_names,
         sheet=sheet,
         n_columns=raw.shape[1],
         columns_out=columns_out,
@@ -178,6 +189,15 @@ def _read_lines(lines: Lines, sheet: str, options: Options) -> Table:
         renamed=renamed,
         cautions=notes,
     )
+
+
+def _row_names(
+    raw: pd.DataFrame, given: list[str], text: pd.Index, found: list[str]
+) -> pd.Series | None:
+    """Prefer --id, then words that mostly differ, since those tell a reader most."""
+    counts = raw[text].nunique().sort_values(ascending=False, kind="stable")
+    names = [*given, *counts.index[2 * counts > len(raw)], *found]
+    return raw[names[0]] if names else None
 
 
 def _check_enough(X: pd.DataFrame, columns_out: dict, rows_out: dict) -> None:

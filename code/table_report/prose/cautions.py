@@ -1,0 +1,88 @@
+"""What was allowed for among the rows, and what was found amiss in the columns."""
+
+from collections.abc import Iterator
+
+from sparsepc.solvers.messages import listing
+
+from ..analysis import Analysis
+from ..text import counted, percent
+
+
+def _row(analysis: Analysis, line: int) -> str:
+    names = analysis.table.row_names
+    if names is None or not names[line]:
+        return f"The row on line {line}"
+    return f"The row {names[line]!r}, on line {line},"
+
+
+def dependence(analysis: Analysis) -> Iterator[str]:
+    """Yield plain text, as do the functions below, so that the terminal can show it."""
+    table, found = analysis.table, analysis.found
+    if table.groups is not None:
+        count = counted(table.groups.nunique(), "group")
+        text = (
+            f"Rows with the same {table.groups.name!r} were taken to measure the same "
+            f"person or thing, so the evidence allows for {count}."
+        )
+        if analysis.options.group is None:
+            text += " If that is wrong, name the column in --drop, or pass --group."
+        yield text
+    elif found.dependence == "order":
+        yield (
+            "Neighbouring rows are alike, as they are in order of time, so only what "
+            "is new in each row counts as evidence. If the rows were merely sorted, "
+            "shuffle them and run again."
+        )
+    if found.fitted_to == "innovations":
+        yield (
+            "The columns' drift hid their pattern, so the components and scores too "
+            "describe what is new in each row, and not the values themselves."
+        )
+    if len(copies := found.copies):
+        yield (
+            f"Earlier rows are copied exactly in {counted(len(copies), 'row')}, first "
+            f"on line {copies[0]}. Each counts once."
+        )
+
+
+def sums(analysis: Analysis) -> Iterator[str]:
+    for total, parts in analysis.found.sums.itertuples(index=False):
+        if total is None:
+            yield (
+                f"The columns {listing(parts)} have a fixed sum. That alone correlates "
+                "them, so their links with one another are no finding. Analyse the "
+                "amounts behind them, if you have those."
+            )
+        else:
+            yield (
+                f"The column {total!r} is a total, or another combination, of "
+                f"{listing(parts)}, so it was left out."
+            )
+
+
+def dominant_rows(analysis: Analysis) -> Iterator[str]:
+    for line, share, set_aside in analysis.found.dominant.itertuples():
+        action = (
+            "so the components were fitted again without it"
+            if set_aside
+            else "and is still in the fit"
+        )
+        yield (
+            f"{_row(analysis, line)} held {percent(share)} of a score's sum of "
+            f"squares, {action}."
+        )
+
+
+def skew(analysis: Analysis) -> Iterator[str]:
+    if len(skewed := analysis.found.skewed):
+        remedy = skewed.remedy.iloc[0]
+        yield (
+            f"There is strong skew in {listing(skewed.index)}, so the largest values "
+            f"steer the weights. Try --transform {remedy} to analyse "
+            f"{'logarithms' if remedy == 'log' else 'ranks'}."
+        )
+
+
+def everything(analysis: Analysis) -> list[str]:
+    parts = dependence, sums, dominant_rows, skew
+    return [text for part in parts for text in part(analysis)]
