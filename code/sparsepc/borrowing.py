@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .sample.centring import members_of, task_counts
-from .sample.dependence import distinct_rows, with_noticed_groups
+from .sample.dependence import distinct_rows
 from .sample.noise import noise_maxima
 from .sample.pooling import AnySample, RowSample
 from .sample.units import tell_of_units, unit_factors
@@ -29,12 +29,12 @@ def _codes(sample: RowSample) -> Indices:
 
 
 def counted_once(sample: RowSample) -> RowSample:
-    """Drop copies of a row, and group neighbours in time if no groups were given."""
+    """Drop the copies of each row."""
     rows = distinct_rows(sample)
     if 1 < len(rows) < len(sample.tasks):
         groups = None if sample.groups is None else sample.groups[rows]
         sample = replace(sample.subset(rows), groups=groups)
-    return with_noticed_groups(sample)
+    return sample
 
 
 def squared_error(sample: RowSample, P: Array) -> float:

@@ -20,7 +20,7 @@ from .solvers.operator import Operator
 from .solvers.proof import MAX_WORK, Proof
 from .solvers.settings import check_count, check_settings
 from .solvers.sparse_power import Solver
-from .solvers.starts import is_shortlisted
+from .solvers.starts import N_STARTS, is_shortlisted, starts_for_all
 
 FEW = 5
 SHORT_WORK = 2e8  # about a second at most
@@ -120,18 +120,26 @@ def optimal_component(
     return prover.optima[0]
 
 
-def is_easily_missed(X: Operator, counts: Any) -> bool:
-    """A few variables barely move the classical components, which pick the starts."""
-    return counts is not None and np.max(counts) <= FEW and is_shortlisted(X)
+def is_easily_missed(X: Operator, counts: Any, n_starts: int = N_STARTS) -> bool:
+    """A few variables barely move the classical components, which pick the starts.
+
+    A caller who asks for fewer starts than usual has chosen haste.
+    """
+    few = counts is not None and np.max(counts) <= FEW
+    return few and n_starts >= N_STARTS and is_shortlisted(X)
 
 
 def with_a_short_proof(
-    data: Covariance, X: Operator, k: int, n_nonzero: Any, **settings: Any
+    data: Covariance,
+    X: Operator,
+    k: int,
+    n_nonzero: Any,
+    n_starts: int = N_STARTS,
+    **settings: Any,
 ) -> Components:
-    """Search, and let a brief branch and bound improve on it; nothing is claimed."""
-    prover = Prover(
-        X, k, data=data, work=SHORT_WORK, verbose=False, claims=False, **settings
-    )
+    """Search all columns, and let a brief branch and bound improve on the answer."""
+    settings |= {"work": SHORT_WORK, "verbose": False, "claims": False}
+    prover = Prover(X, k, max(n_starts, starts_for_all(X)), data=data, **settings)
     return prover.solve(check_budgets(n_nonzero, None, [prover.p] * k))
 
 

@@ -7,9 +7,8 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
 from .parallel import run_jobs
-from .sample.centring import members_of
 from .sample.chance import N_DRAWS, against_chance
-from .sample.dependence import with_noticed_groups
+from .sample.dependence import with_copies_grouped
 from .sample.pooling import RowSample
 from .sample.reading import check_usable, read_rows
 from .solvers.budgets import check_budgets
@@ -36,9 +35,9 @@ def stability_selection(
     """Return how often each variable is selected on random halves of the rows.
 
     Each half is centred on its own and fitted as `SparsePowerPCA` would fit it. It
-    keeps a row with its copies and, in order of time, with its neighbours. A blind
-    choice would give each variable `n_nonzero / p` in each component. These shares
-    have no error rate; for that, see `examine`.
+    keeps a row with its exact copies. A blind choice would give each variable
+    `n_nonzero / p` in each component. These shares have no error rate, and know nothing
+    of groups or of time; `examine` has both.
 
     Parameters
     ----------
@@ -91,13 +90,10 @@ def stability_selection(
     check_budgets(n_nonzero, None, [np.inf] * n_components)
     sample, rng = _read(X, missing, scale, rows=4), np.random.default_rng(random_state)
     n = len(sample.tasks)
-    units = with_noticed_groups(sample).units()
-    members = members_of(units)
-    chosen = (rng.permutation(len(members)) for _ in range(n_subsamples))
-    halves = (
-        np.concatenate([members[unit] for unit in order[: len(order) // 2]])
-        for order in chosen
-    )
+    units = with_copies_grouped(sample).units()
+    count = units.max() + 1
+    chosen = (rng.permutation(count)[: count // 2] for _ in range(n_subsamples))
+    halves = (np.flatnonzero(np.isin(units, half)) for half in chosen)
 
     def loadings(rows: Indices) -> Array:
         part = square_root(sample.subset(rows).covariance)

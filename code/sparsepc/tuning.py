@@ -9,7 +9,7 @@ import numpy as np
 
 from .parallel import run_jobs
 from .sample.centring import Mask
-from .sample.dependence import with_noticed_groups
+from .sample.dependence import with_copies_grouped
 from .sample.pooling import AnySample, RowSample
 from .shares import projected_share
 from .solvers.covariance import square_root, strongest_links
@@ -132,7 +132,7 @@ def validator(
             "Cross-validation needs rows, and a covariance has none. In place of 'cv', "
             "give n_nonzero or penalty a number."
         )
-    units = with_noticed_groups(sample).units()
+    units = with_copies_grouped(sample).units()
     rng = np.random.default_rng(model.random_state)
     folds = (rng.permutation(units.max() + 1) % model.cv)[units]
     tests = [folds == fold for fold in range(folds.max() + 1)]

@@ -158,8 +158,7 @@ class TunedModel(LoadingsModel):
         groups : array or Series of length n, optional
             Labels for blocks of dependent rows, such as subjects, which the choice
             of sparsity then keeps whole. A Series must have the index of X.
-            Without them, it keeps a row with its copies and, if the rows are clearly
-            in order of time, with its neighbours.
+            Without them, it keeps a row with its exact copies.
 
         Returns
         -------

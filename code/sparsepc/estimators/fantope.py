@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from ..parallel import step_counter
-from ..sample.dependence import with_noticed_groups
+from ..sample.dependence import with_copies_grouped
 from ..sample.noise import automatic_penalty, noise_maxima
 from ..sample.pooling import AnySample, RowSample
 from ..solvers.covariance import Covariance, strongest_links
@@ -141,7 +141,7 @@ class FantopeModel(TunedModel):
 
     def _from_noise(self, sample: AnySample) -> float:
         if isinstance(sample, RowSample):
-            sample = with_noticed_groups(sample)
+            sample = with_copies_grouped(sample)
         maxima = noise_maxima(sample, np.random.default_rng(self.random_state))
         self.noise_maxima_ = maxima.max(axis=1)
         if self.n_variables is not None:

@@ -186,8 +186,7 @@ class JointSparsePCA(TunedModel):
             Ignored.
         groups : array or Series of length n, optional
             Labels for blocks of dependent rows, such as subjects, which the choice of
-            both counts then allows for. Without them, it allows for copies of a row and
-            for a clear order in time.
+            both counts then allows for. Without them, it allows for exact copies.
         tasks : None
             Refused: `examine` makes this fit to pooled tasks.
 

@@ -444,10 +444,9 @@ class MetaSparsePCA(FantopeModel):
             with the novel task's noise, each according to its weight.
         groups : array or Series of length n, optional
             Labels for blocks of dependent rows, such as subjects, which would
-            otherwise get too much weight. Exact copies of a row count once, and a clear
-            order in time is allowed for. A single group, however long, cannot show its
-            own noise. It gets the weight that one group deserves among the known tasks,
-            if they were fitted with groups.
+            otherwise get too much weight. Exact copies of a row count once. A single
+            group, however long, cannot show its own noise. It gets the weight that one
+            group deserves among the known tasks, if they were fitted with groups.
 
         Returns
         -------

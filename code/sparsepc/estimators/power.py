@@ -161,7 +161,7 @@ class SparsePowerPCA(TunedModel):
         Whether cross-validation and the proofs show their progress.
     n_starts : int, default 16
         How many starts the final fit's search tries. Up to five variables among over
-        512 standardised columns are easily missed, so a short proof then follows it.
+        512 standardised columns are easily missed, so they get more, and a short proof.
     certify : bool, default False
         Whether to improve each component of the final fit until it is proved best,
         given the earlier ones, as `optimal_component` does. It needs a count, not an
@@ -300,7 +300,7 @@ class SparsePowerPCA(TunedModel):
             if self.certify:
                 return self._prove(sample.covariance, X, k, **settings)
             settings["n_starts"] = self.n_starts
-            if is_easily_missed(X, sparsity):
+            if is_easily_missed(X, sparsity, self.n_starts):
                 return with_a_short_proof(sample.covariance, X, k, sparsity, **settings)
             limits = {"n_nonzero": sparsity, "l1_bound": self.l1_bound}
             return sparse_power_method(X, k, **limits, **settings)

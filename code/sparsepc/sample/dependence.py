@@ -7,13 +7,10 @@ import pandas as pd
 from scipy.sparse import issparse
 
 from ..solvers.linalg import Indices
-from .order import by_stratum, is_ordered
 from .pooling import RowSample
 from .repeats import originals
 
 N_RUNS = 10  # of consecutive rows, in each task; two for each of five folds
-# A test loses a little power by a false alarm. A fit would change, so it asks for more.
-FALSE_ALARMS_IN_FITS = 1e-6
 
 
 def distinct_rows(sample: RowSample) -> Indices:
@@ -36,13 +33,10 @@ def with_groups(sample: RowSample, groups: Indices) -> RowSample:
     return grouped
 
 
-def with_noticed_groups(sample: RowSample) -> RowSample:
-    """Group each row with its copies and, in order of time, with its neighbours."""
+def with_copies_grouped(sample: RowSample) -> RowSample:
+    """Group each row with its copies, unless larger units keep them together."""
     if sample.resampled != "rows" or issparse(sample.table):
         return sample
     copied = originals(sample.table, sample.tasks)
-    distinct, owners = np.unique(copied, return_inverse=True)
-    order, strata = by_stratum(sample.tasks[distinct])
-    if is_ordered(sample.table[distinct[order]], strata, FALSE_ALARMS_IN_FITS):
-        return with_groups(sample, runs(sample.tasks[distinct])[owners])
-    return with_groups(sample, owners) if 1 < len(distinct) < len(copied) else sample
+    some = 1 < len(np.unique(copied)) < len(copied)
+    return with_groups(sample, copied) if some else sample

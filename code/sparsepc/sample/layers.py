@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..solvers.linalg import Array, Indices
-from .order import by_stratum, innovations, is_ordered
+from .order import innovations, is_ordered
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,8 @@ def layers_of(table: Array, tasks: Indices, groups: Indices | None) -> list[Laye
 
 
 def _layer(table: Array, strata: Indices, rows: Indices) -> Layer:
-    order, strata = by_stratum(strata)
+    order = np.argsort(strata, kind="stable")
+    strata = np.unique(strata[order], return_inverse=True)[1]
     table = table[order]
     if ordered := is_ordered(table, strata):
         table = innovations(table, strata)[0]

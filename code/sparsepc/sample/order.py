@@ -20,17 +20,11 @@ N_TRENDS = 3
 MOST_CLASSES = 8
 
 
-def by_stratum(strata: Indices) -> tuple[Indices, Indices]:
-    """Return the order that the functions here need, and the strata in that order."""
-    order = np.argsort(strata, kind="stable")
-    return order, np.unique(strata[order], return_inverse=True)[1]
-
-
-def is_ordered(table: Array, strata: Indices, level: float = FALSE_ALARMS) -> bool:
+def is_ordered(table: Array, strata: Indices) -> bool:
     """Say whether the columns remember their past, and are not just sorted by class."""
     Z = np.nan_to_num(normal_scores(table, strata))
     Z = Z[:, Z.any(axis=0)]
-    if not Z.size or not has_memory(Z, strata, level):
+    if not Z.size or not has_memory(Z, strata):
         return False
     return not is_sorted_by_class(Z, strata)
 
@@ -45,12 +39,12 @@ def _longest_lag(strata: Indices) -> int:
     return int(np.clip(typical // 5, 1, LONGEST_LAG))
 
 
-def has_memory(Z: Array, strata: Indices, level: float) -> bool:
+def has_memory(Z: Array, strata: Indices) -> bool:
     """Test each column for a trend and for autocorrelation, and then all together.
 
-    The tests share the level by Bonferroni's rule, the short lags getting most.
+    The tests share `FALSE_ALARMS` by Bonferroni's rule, the short lags getting most.
     """
-    tail = level / 6  # three kinds of test, with two tails each
+    tail = FALSE_ALARMS / 6  # three kinds of test, with two tails each
     places, sizes = _places(strata), np.bincount(strata)[strata, None]
     squares = Z**2 - less_means(Z**2, strata)  # each stratum's mean square
     for wave in _waves(strata, N_TRENDS).T:

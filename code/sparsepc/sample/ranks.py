@@ -2,11 +2,10 @@
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csc_array, hstack
 from scipy.special import ndtri
 from scipy.stats import rankdata
 
-from ..solvers.linalg import Array, Indices, dense, strips
+from ..solvers.linalg import Array, Indices
 from ..solvers.operator import Matrix
 
 
@@ -34,14 +33,17 @@ def normal_scores(table: Array, strata: Indices) -> Array:
 
 def sparse_normal_scores(table: Matrix) -> Matrix:
     """Return those scores less that of a zero, so that zeros stay zeros."""
-    n, p = table.shape
-    parts = []
-    for run in strips(p, n):
-        columns = dense(table[:, run])
-        scores = normal_scores(np.asarray(columns), np.zeros(n, np.intp))
-        of_zero = scores[np.abs(columns).argmin(axis=0), range(scores.shape[1])]
-        parts.append(csc_array(scores - of_zero))
-    return hstack(parts, format="csc")
+    n = table.shape[0]
+    Z = table.copy()
+    Z.eliminate_zeros()
+    for values in np.split(Z.data, Z.indptr[1:-1]):  # each is a view of one column
+        zeros = n - len(values)
+        ranks = rankdata(values) + zeros * (values > 0)
+        of_zero = np.count_nonzero(values < 0) + (zeros + 1) / 2
+        scores = ndtri(ranks / (n + 1)) - ndtri(of_zero / (n + 1))
+        length = np.sqrt(max(scores @ scores - scores.sum() ** 2 / n, 0))
+        values[:] = scores / length if length > 1e-6 else 0
+    return Z
 
 
 def less_means(table: Array, strata: Indices) -> Array:

@@ -16,13 +16,13 @@ def originals(table: Array, tasks: Indices) -> Indices:
     frequencies of values, would seldom give that row a twin among the distinct rows.
     """
     positions = np.arange(len(table))
-    if pd.Index(table[:, 0]).is_unique:
-        return positions
-    rows = np.column_stack([tasks, table]) + 0.0  # adding zero clears negative zeros
-    codes = pd.factorize(np.array([row.tobytes() for row in rows], dtype=object))[0]
+    codes = tasks
+    for column in table.T:
+        values = pd.factorize(column, use_na_sentinel=False)[0]
+        codes, distinct = pd.factorize(codes * len(table) + values)
+        if len(distinct) == len(table):
+            return positions
     firsts = np.unique(codes, return_index=True)[1]
-    if len(firsts) == len(table):
-        return positions
     chance = np.full(len(table), float(len(firsts)))
     for column in table.T:
         values = pd.factorize(column, use_na_sentinel=False)[0]

@@ -17,8 +17,10 @@ from ..solvers.operator import Matrix
 
 def as_pandas(X: Any) -> Any:
     """Give another library's frame or series the form that is checked here."""
+    if isinstance(X, pd.DataFrame | pd.Series):
+        return X
     given = nw.from_native(X, eager_only=True, allow_series=True, pass_through=True)
-    if given is X or isinstance(X, pd.DataFrame | pd.Series):
+    if given is X:
         return X
     if isinstance(given, nw.Series):
         return pd.Series(given.to_numpy(), name=given.name)

@@ -9,6 +9,7 @@ from .operator import Operator
 
 N_STARTS, DENSE_STEPS = 16, 4
 SHORTLISTED = 2  # sixteen starts then shortlist all of 512 variables
+ALL_COVARIANCES = 2e10  # products that take about a second
 GROUPS, SPARE_CANDIDATES = 128, 240
 
 
@@ -19,6 +20,13 @@ def variances_tie(X: Operator) -> bool:
 def is_shortlisted(X: Operator) -> bool:
     """Say whether the default starts come from only some of the columns."""
     return variances_tie(X) and X.shape[1] > SHORTLISTED * N_STARTS**2
+
+
+def starts_for_all(X: Operator) -> int:
+    """Return how many starts would shortlist every column, if that is affordable."""
+    p = X.shape[1]
+    affordable = X.stored.size * p <= ALL_COVARIANCES and p**2 <= ALL_COVARIANCES / 50
+    return int((p / SHORTLISTED) ** 0.5) + 1 if affordable else N_STARTS
 
 
 class Starts:

@@ -29,7 +29,9 @@ def contest(X: Array, m: int, n: int) -> Row:
     """Score the method, and baselines of which all but the last are told the size."""
     S, s = X.T @ X / len(X), len(UNION)
     fit = fantope_admm(S, K, POOLED_CONSTANT * textbook_penalty(len(S), len(X)))
-    auto = MetaSparsePCA(K, assume_centered=True).fit(X, tasks=task_labels(m, n))
+    auto = MetaSparsePCA(K, assume_centered=True, match_units=False).fit(
+        X, tasks=task_labels(m, n)
+    )
     links = strongest_links(MatrixCovariance(S))
     supports = {
         "fantope": fit.support,
@@ -91,7 +93,7 @@ def restrict(
 ) -> Rows:
     """Fit a novel task alone, within the true union, and within an estimated one."""
     auxiliary = factor_tasks(rng, factor_loadings(p, (4, 4), correlation), 48, 5)
-    meta = MetaSparsePCA(K, assume_centered=True).fit(
+    meta = MetaSparsePCA(K, assume_centered=True, match_units=False).fit(
         auxiliary, tasks=task_labels(48, 5)
     )
     loadings = factor_loadings(p, NOVEL_BLOCKS[zeros], correlation=0.8, background=0)

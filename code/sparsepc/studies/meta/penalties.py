@@ -104,8 +104,10 @@ def unruly(rng: np.random.Generator, columns: str, scale: str) -> Rows:
     rules = {"median": median, "capped": min(median, cap), "auto": "auto"}
     for name, penalty in rules.items():
         with warnings.catch_warnings(record=True, action="always") as caught:
-            fit = MetaSparsePCA(K, penalty, scale=scaling).fit(X, tasks=tasks)
-        row[name] = recovers(fit.support_, UNION)
+            model = MetaSparsePCA(K, penalty, scale=scaling, match_units=False)
+            row[name] = recovers(model.fit(X, tasks=tasks).support_, UNION)
+    matched = MetaSparsePCA(K, scale=scaling).fit(X, tasks=tasks)
+    row["matched"] = recovers(matched.support_, UNION)
     yield row | {"warned": int(any("noisiest" in str(w.message) for w in caught))}
 
 

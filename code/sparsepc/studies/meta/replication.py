@@ -50,7 +50,9 @@ def pooled(rng: np.random.Generator, noise: str, curve: int) -> Rows:
         X, rho = rows[: m * n], textbook_penalty(p, m * n)
         S = X.T @ X / len(X)
         fit = fantope_admm(S, k, rho)
-        auto = MetaSparsePCA(k, assume_centered=True).fit(X, tasks=task_labels(m, n))
+        auto = MetaSparsePCA(k, assume_centered=True, match_units=False).fit(
+            X, tasks=task_labels(m, n)
+        )
         yield {
             "n": n,
             "p": p,

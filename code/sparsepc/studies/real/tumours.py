@@ -15,10 +15,12 @@ def dissect(rng: np.random.Generator, data: str) -> Rows:
     everyone, tasks = np.arange(len(patients.tasks)), patients.tasks
     names, codes = np.unique(tasks, return_inverse=True)
     X, p = stack(patients, everyone), len(patients.variables)
-    capped = MetaSparsePCA(K, scale=True).fit(X, tasks=tasks)
+    capped = MetaSparsePCA(K, scale=True, match_units=False).fit(X, tasks=tasks)
     maxima = noise_maxima(RowSample(X, codes, scale=True), rng)
     median = float(np.median(maxima.max(axis=1)))
-    uncapped = MetaSparsePCA(K, median, scale=True).fit(X, tasks=tasks)
+    uncapped = MetaSparsePCA(K, median, scale=True, match_units=False).fit(
+        X, tasks=tasks
+    )
     blame = np.bincount(np.argsort(maxima)[:, -2:].ravel(), minlength=p) / len(maxima)
     one_scale = rule_fit(correlation(patients, everyone))
     V = rule_fit(correlation(patients, everyone, "task")).components
