@@ -31,6 +31,7 @@ book:
         - chapters/other-methods.qmd
         - chapters/optimum.qmd
         - chapters/several.qmd
+        - chapters/is-it-real.qmd
     - part: "Part II: Many data sets"
       chapters:
         - chapters/fantope.qmd

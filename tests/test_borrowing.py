@@ -150,11 +150,12 @@ def test_on_a_real_table_the_blend_beats_both_ends(rng):
     assert blend < 0.9 * min(ends)
 
 
-def test_repeating_rows_earns_no_weight_once_they_are_grouped(rng, meta):
+def test_repeating_rows_earns_no_weight(rng, meta):
     X, groups = factor_rows(rng, MOVED, 40), task_labels(40, 10)
     once, grouped = meta.borrow(X), meta.borrow(X[groups], groups=groups)
-    assert meta.borrow(X[groups]).weight_ > 0.85 > grouped.weight_
-    assert abs(grouped.weight_ - once.weight_) < 0.05
+    assert meta.borrow(X[groups]).weight_ == once.weight_ == grouped.weight_
+    nearly = X[groups] + 0.01 * rng.normal(size=X[groups].shape)
+    assert abs(meta.borrow(nearly, groups=groups).weight_ - once.weight_) < 0.05
 
 
 @pytest.mark.parametrize("alike", [True, False])

@@ -7,14 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.sparse import csr_array
+from scipy.stats import norm
 from sklearn.datasets import load_iris, load_wine
 
 from sparsepc import JointSparsePCA, StructureWarning, examine, parallel_analysis
-from sparsepc.examination import verdict_of
 from sparsepc.parallel import run_jobs
-from sparsepc.refits import cross_products
-from sparsepc.sample.chance import _shuffled
-from sparsepc.sample.pooling import RowSample
 
 pytestmark = pytest.mark.filterwarnings("ignore::sparsepc.StructureWarning")
 WINE = load_wine(as_frame=True).data
@@ -27,16 +24,17 @@ def wine():
 
 def test_the_fit_is_the_estimators_own(wine):
     model = JointSparsePCA("auto", scale=True).fit(WINE)
-    assert wine.n_above_chance == parallel_analysis(WINE, scale=True) == 3
+    assert wine.n_above_chance == parallel_analysis(WINE, scale=True) == 2
     np.testing.assert_allclose(wine.sparse.components_, model.components_)
     np.testing.assert_allclose(wine.scores, model.transform(WINE))
 
 
 def test_the_spectrum_and_the_optimum_match_lapack_and_exhaustive_search(wine):
     S = WINE.corr().to_numpy()
-    shares = np.linalg.eigvalsh(S)[::-1][:10] / 13
+    scores = norm.ppf(WINE.rank() / 179)
+    shares = np.linalg.eigvalsh(np.corrcoef(scores.T))[::-1][:10] / 13
     np.testing.assert_allclose(wine.spectrum.share, shares, rtol=1e-5)
-    blocks = (S[np.ix_(J, J)] for J in itertools.combinations(range(13), 4))
+    blocks = (S[np.ix_(J, J)] for J in itertools.combinations(range(13), 6))
     best = max(np.linalg.eigvalsh(block)[-1] for block in blocks)
     assert wine.best.optimal_[0] and wine.best.value_[0] == pytest.approx(best)
     assert wine.first_variance == pytest.approx(wine.scores[:, 0].var(ddof=1))
@@ -50,17 +48,6 @@ def test_held_out_shares_are_near_the_truth_and_random_lists_fall_short(rng):
     np.testing.assert_allclose(means.loc[["classical", "sparse"]], 2.5 / 20, atol=0.005)
     assert 1 / 20 < means.projected["random"] < 1.4 / 20
     assert found.stability.PC1.tolist() == [1] * 4 + [0] * 16
-
-
-def test_cross_products_match_a_sum_over_pairs(rng):
-    rows = RowSample(rng.standard_normal((9, 5)))
-    V, slopes = rng.standard_normal((2, 2, 5))
-    V[:, 3:] = 0
-    X, A = rows.X.dense(), V.T @ slopes
-    pairs = itertools.combinations(range(5), 2)
-    terms = np.array([(A[i, j] + A[j, i]) * X[:, i] * X[:, j] for i, j in pairs])
-    expected = terms.sum(), (terms**2).sum() * 9 / 8
-    np.testing.assert_allclose(cross_products(rows, V, slopes), expected)
 
 
 def test_a_fit_that_spans_everything_is_a_finding_and_no_better_than_any_other():
@@ -87,28 +74,17 @@ def test_with_gaps_correlations_are_those_of_the_scores(rng):
     X.iloc[0, 1:] = np.nan
     found = examine(X, 1, 4)
     assert np.isnan(found.scores[0, 0])
+    assert found.partial[:, 0].tolist() == [
+        *X[found.sparse.support_names_].isna().any(axis=1)
+    ]
     direct = X.corrwith(pd.Series(found.scores[:, 0]))[found.sparse.support_names_]
     np.testing.assert_allclose(found.correlations.PC1[direct.index], direct)
 
 
 @pytest.mark.filterwarnings("error")
 def test_a_rank_that_only_the_checks_run_into_draws_no_warning():
-    X = WINE.iloc[:, :4].assign(total=lambda table: table.sum(axis=1))
+    X = WINE.iloc[:, :4].assign(copy=WINE.alcohol)
     assert examine(X, 1, 2).n_above_chance == parallel_analysis(X, scale=True) > 0
-
-
-@pytest.mark.parametrize(
-    ("count", "z", "verdict"),
-    [
-        (0, 2.9, "nothing"),
-        (0, 4, "unconfirmed"),
-        (1, 2.9, "unconfirmed"),
-        (1, 4, "found"),
-        (0, 6, "found"),
-    ],
-)
-def test_the_verdict_needs_two_witnesses_or_a_strong_one(count, z, verdict):
-    assert verdict_of(count, z) == verdict
 
 
 def test_a_component_of_one_variable_can_be_a_finding():
@@ -123,17 +99,8 @@ def test_the_means_of_tasks_change_nothing(rng, scale):
     shifted = X + 50 * rng.standard_normal((3, 8))[tasks]
     one, other = (examine(Y, 1, 3, tasks=tasks, scale=scale) for Y in (X, shifted))
     np.testing.assert_allclose(one.scores, other.scores, atol=1e-6)
-    for name in ("spectrum", "held_out", "stability", "agreement"):
+    for name in ("spectrum", "held_out", "members", "agreement"):
         pd.testing.assert_frame_equal(getattr(one, name), getattr(other, name))
-
-
-def test_shuffles_keep_each_value_in_its_task_and_each_gap_in_its_place(rng):
-    X, tasks = rng.standard_normal((30, 4)), np.arange(30) % 3
-    X[rng.random(X.shape) < 0.2] = np.nan
-    mixed = _shuffled(RowSample(X.copy(), tasks), rng)
-    assert (np.isnan(mixed) == np.isnan(X)).all() and np.nanmean(mixed != X) > 0.5
-    for rows in (tasks == task for task in range(3)):
-        np.testing.assert_array_equal(np.sort(mixed[rows], 0), np.sort(X[rows], 0))
 
 
 def test_a_list_of_counts_sets_the_number_of_components():
@@ -150,6 +117,11 @@ def test_a_list_of_counts_sets_the_number_of_components():
         (WINE, {"n_components": 14}, "n_components"),
         (WINE, {"n_components": "cv"}, "n_components"),
         (WINE, {"n_nonzero": 14}, "n_nonzero"),
+        (WINE, {"transform": "sqrt"}, "transform"),
+        (WINE - 1, {"transform": "log"}, "negative ones in 'malic_acid'"),
+        (WINE, {"groups": [0] * 178}, "two groups"),
+        (WINE, {"groups": [0, 1]}, "one label for each"),
+        (pd.concat([WINE[:5]] * 4), {}, "number of distinct rows"),
         (WINE, {"max_work": -1}, "max_work"),
         (WINE, {"tasks": [0] * 178}, "two tasks"),
     ],

@@ -32,7 +32,6 @@ from sparsepc.studies.single.optima import BY_HAND, best_cells
 from sparsepc.studies.single.outside import tissue_links
 from sparsepc.studies.single.simulations import limiting_overlap
 from sparsepc.studies.single.tables import tissues
-from sparsepc.studies.single.verdicts import NOISE
 
 
 def means(name, column, by, **conditions):
@@ -65,10 +64,10 @@ def test_the_search_beats_single_starts():
     assert ((ends < 0.6 * ends.loc[0]).mean() > 0.3).all()
 
 
-def test_the_shortlist_misses_only_the_smallest_supports():
+def test_the_shortlist_seldom_misses_a_support():
     exact = means("shortlist", "exact", ["s", "search"]).unstack()
     assert (exact["one start"] < 0.2).all() and (exact["all"] > 0.95).all()
-    assert exact.default[10] > 0.9 and 0.5 < exact.default[5] < exact["all"][5] - 0.1
+    assert 0.9 < exact.default[10] < exact["all"][10] and exact.default[5] > 0.95
 
 
 def test_tuning_rules():
@@ -330,6 +329,7 @@ def test_the_cap_restores_a_hidden_support_and_suits_only_scaled_columns():
     assert rates["median"]["unruly pair", "pooled"] < 0.05
     assert rates.auto.drop([("unruly pair", "none")]).min() > 0.95
     assert rates.capped["unequal", "none"] < 0.8
+    assert rates.matched.min() > 0.95
     warned = rates.warned["unruly pair", "none"]
     assert rates.warned.drop([("unruly pair", "none")]).max() < 0.05 < 0.95 < warned
 
@@ -598,11 +598,17 @@ def test_the_reading_of_the_tissue_components():
         model = JointSparsePCA("auto").fit(genes)
     links = tissue_links(model.transform(genes), labels)
     assert set(links[0].nlargest(2).index) == {"cerebellum", "hippocampus"}
-    homes = ["liver", "kidney", "endometrium", "cerebellum", "colon"]
-    assert links.abs().idxmax()[1:6].tolist() == homes
-    assert links[6].abs().max() < 0.5 and links.loc["placenta"].abs().max() < 0.5
+    homes = links.abs().idxmax()
+    assert homes[[1, 2, 5, 7]].tolist() == [
+        "liver",
+        "endometrium",
+        "colon",
+        "hippocampus",
+    ]
+    assert (homes == "kidney").sum() == 3 and links.loc["kidney"].abs().max() < 0.75
+    assert links.shape[1] == 9 and links.loc["placenta"].abs().max() < 0.5
     assert model.loadings_.PC2.idxmax() == "HAMP"
-    assert model.loadings_.PC4.nlargest(3).index.str.startswith("COL").all()
+    assert model.loadings_.PC3.nlargest(3).index.str.startswith("COL").all()
 
 
 def test_the_permutation_test_keeps_its_level_and_finds_links():

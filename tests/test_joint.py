@@ -19,8 +19,7 @@ from sparsepc import (
     StructureWarning,
     parallel_analysis,
 )
-from sparsepc.sample.chance import _uncorrelated
-from sparsepc.sample.pooling import CovarianceSample
+from sparsepc.sample.chance import _gaussian
 from sparsepc.shares import predicted_share
 from sparsepc.solvers.operator import Operator
 from sparsepc.studies.single.tables import pitprops, real_table
@@ -118,18 +117,17 @@ def test_the_held_out_prediction_is_that_of_a_regression(rng):
 def test_a_covariance_gets_a_summary_and_needs_its_size_to_count_components():
     with pytest.warns(StructureWarning, match="no rows to hold out"):
         model = JointSparsePCA("auto").fit_covariance(WINE.corr(), n_samples=len(WINE))
-    assert model.n_components_ == parallel_analysis(WINE, scale=True) == 3
-    classical = PowerPCA(3, scale=True).fit(WINE).score(WINE)
+    assert model.n_components_ == parallel_analysis(WINE, scale=True) == 2
+    classical = PowerPCA(2, scale=True).fit(WINE).score(WINE)
     assert model.predicted_variance_ratio_.sum() >= 0.95 * classical
-    assert model.n_nonzero_ < 6
+    assert model.n_nonzero_ < 7
     with pytest.raises(ValueError, match="n_components='auto' needs the sample size"):
         JointSparsePCA("auto").fit_covariance(WINE.corr())
 
 
 @pytest.mark.parametrize("n", [6, 40])
 def test_simulated_chance_has_the_spectrum_of_gaussian_rows(rng, n):
-    sample = CovarianceSample([np.eye(10)], sizes=np.array([n]))
-    ours = [_uncorrelated(sample, rng).covariance() for _ in range(500)]
+    ours = [_gaussian(np.ones(10), n - 1, rng).covariance() for _ in range(500)]
     theirs = [np.corrcoef(rng.normal(size=(10, n))) for _ in range(500)]
     assert_allclose(*(np.linalg.eigvalsh(S).mean(0) for S in (ours, theirs)), atol=0.08)
 

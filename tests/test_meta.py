@@ -6,6 +6,7 @@ import pytest
 import sklearn
 from numpy.testing import assert_allclose
 from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
@@ -57,8 +58,10 @@ def test_transform_uses_a_known_tasks_mean(sites):
     model = MetaSparsePCA(2).fit(X, tasks=[f"site {t}" for t in tasks])
     rows = X[tasks == 2]
     assert_allclose(model.transform(rows, ["site 2"] * 60).mean(axis=0), 0, atol=1e-10)
+    as_new = model.transform(rows + 9, ["new"] * 60)
+    assert_allclose(as_new, model.transform(rows, ["site 2"] * 60), atol=1e-10)
     with pytest.warns(UserWarning, match="overall mean"):
-        assert_allclose(model.transform(rows, ["new"] * 60), model.transform(rows))
+        assert_allclose(model.transform(rows[:1], ["new"]), model.transform(rows[:1]))
 
 
 def test_tasks_pass_through_a_pipeline(sites):
@@ -252,7 +255,7 @@ def test_few_groups_are_flagged(sites):
         MetaSparsePCA(2).fit(sites[0], tasks=sites[1], groups=sites[1] % 3)
 
 
-def test_a_pipeline_predicts_well_only_if_the_tasks_reach_prediction(rng):
+def test_a_pipeline_predicts_only_if_the_tasks_reach_prediction(rng):
     tasks, signal = np.repeat(np.arange(10), 40), rng.normal(size=400)
     X = rng.normal(size=(400, 12)) + 3 * rng.normal(size=(10, 12))[tasks]
     X[:, :4] += 2 * signal[:, None]
@@ -262,7 +265,11 @@ def test_a_pipeline_predicts_well_only_if_the_tasks_reach_prediction(rng):
             step.set_transform_request(tasks=True), LinearRegression()
         )
         model.fit(X, signal, tasks=tasks)
-        errors = [
-            (model.predict(X, **k) - signal).std() for k in ({"tasks": tasks}, {})
-        ]
-    assert errors[0] < 0.4 and errors[1] > 1.5 * errors[0]
+        assert (model.predict(X, tasks=tasks) - signal).std() < 0.4
+        with pytest.raises(ValueError, match="needs tasks= too"):
+            model.predict(X)
+        grid = {"metasparsepca__n_components": [1]}
+        search = GridSearchCV(model, grid, cv=2, error_score="raise")
+        assert search.fit(X, signal, tasks=tasks).best_score_ > 0.8
+        with pytest.raises(ValueError, match="needs tasks= too"):
+            search.set_params(scoring="r2").fit(X, signal, tasks=tasks)

@@ -57,6 +57,8 @@ CLAIMS = {
     " and ordered(1.3, *(proof.value for proof in proofs), 2.5)",
     "several": "[fit.sparsity_ for fit in fits] == ['peak', 'summary']"
     " and fits[0].n_nonzero_ == 10 and fits[1].n_nonzero_ < 20",
+    "is-it-real": "verdicts == ['nothing', 'found']"
+    " and set(found.members.query('confirmed').variable) == set(range(5))",
     "fantope": "optimum + 0.01 < bound < optimum + (top - optimum) / 4"
     " and not panels['Penalty 0.35'][8:].any()",
     "meta": "min(wins.values()) >= 15 and len(meta.support_) == 8"

@@ -53,11 +53,31 @@ def test_what_a_short_list_leaves_of_a_factor_is_no_second_pair(rng):
     assert (np.array(values) == 0.1).sum(axis=0)[1] <= 6
 
 
-def test_the_test_warns_that_it_ignores_groups(rng):
-    X, Y = linked(rng)
-    model = SparsePLS(1, 3).fit(X, Y, groups=np.arange(200) // 5)
-    with pytest.warns(UserWarning, match="shuffles single rows"):
-        model.permutation_test(X, Y, 3)
+@pytest.mark.parametrize("kind", ["copies", "groups", "walks"])
+def test_dependent_rows_do_not_link_unrelated_tables(rng, kind):
+    groups, p_values = np.arange(100) // 4, []
+    for _ in range(20):
+        table = rng.normal(size=(25, 16))[groups]
+        if kind == "groups":
+            table += 0.5 * rng.normal(size=table.shape)
+        if kind == "walks":
+            table = rng.normal(size=table.shape).cumsum(axis=0)
+        X, Y = np.hsplit(table, 2)
+        model = SparsePLS(1, 3).fit(X, Y, groups=groups if kind == "groups" else None)
+        p_values.append(model.permutation_test(X, Y, 39)[0])
+    assert np.mean(np.array(p_values) <= 0.05) <= 0.15
+
+
+@pytest.mark.parametrize("units", [40, 200])
+def test_a_link_is_found_between_groups_and_within_them(rng, units):
+    groups = np.arange(200) // 5
+    table = rng.normal(size=(40, 12))[groups] + rng.normal(size=(200, 12))
+    table[:, 3:9] += 2 * rng.normal(size=(units, 1)).repeat(200 // units, axis=0)
+    X, Y = np.hsplit(table, 2)
+    model = SparsePLS(1, 3).fit(X, y=Y, groups=groups)
+    assert model.permutation_test(X, Y, 99)[0] == 0.02
+    with pytest.raises(ValueError, match="groups="):
+        model.permutation_test(X[:100], Y[:100])
 
 
 @pytest.mark.parametrize("shape", [(60, 12, 11), (20, 300, 200)])

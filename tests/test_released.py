@@ -1,4 +1,4 @@
-"""Programs and pickles made with commit 92768f2 keep working."""
+"""Programs and pickles made with commits 92768f2 and 36c0f5d keep working."""
 
 import json
 import pickle
@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from format_1 import make
+from format_2 import make as make_2
 from numpy.testing import assert_allclose
 from sklearn.base import clone
 
@@ -14,6 +15,7 @@ import sparsepc
 
 NAMES = json.loads((make.HERE / "names.json").read_text())
 STORED = pickle.loads((make.HERE / "objects.pickle").read_bytes())
+STORED_2 = pickle.loads((make_2.HERE / "objects.pickle").read_bytes())
 X, TASKS = make.table()
 # These count steps or measure round-off, so they describe a solve and not its answer.
 EFFORT = {"n_iter", "n_iter_", "history", "residuals", "residual", "gap", "gap_"}
@@ -31,7 +33,8 @@ def assert_same(now, then, tolerance):
             now.iloc[:, : then.shape[1]], then, atol=tolerance
         )
     elif isinstance(then, tuple):
-        assert_same(np.concatenate(now), np.concatenate(then), tolerance)
+        for new, old in zip(now, then, strict=True):
+            assert_same(new, old, tolerance)
     elif np.asarray(then).dtype.kind == "f":
         assert_allclose(now, then, atol=tolerance)
     else:
@@ -57,6 +60,37 @@ def test_a_released_pickle_opens_whole(name):
     opened = pickle.loads(pickled)
     assert_same(make.readings(opened, X), then, 1e-12)
     assert_same(make.readings(pickle.loads(pickle.dumps(opened)), X), then, 1e-12)
+
+
+@pytest.mark.parametrize("name", STORED_2)
+def test_a_pickle_of_format_2_opens_whole(name):
+    pickled, then = STORED_2[name]
+    opened = pickle.loads(pickled)
+    for item in (opened, pickle.loads(pickle.dumps(opened))):
+        assert type(item) is getattr(sparsepc, name.split(",")[0])
+        assert_same(make_2.readings(item, X), then, 1e-12)
+
+
+@pytest.mark.parametrize("name", ["Examination", "Examination, tasks and gaps"])
+def test_an_old_examination_has_every_field_and_claims_nothing_new(name):
+    found = pickle.loads(STORED_2[name][0])
+    assert "p_value=nan" in repr(found) and not found.members.confirmed.any()
+    assert list(found.members) == list(sparsepc.examine(X, 1, 2).members)
+    assert_allclose(found.influence.sum(axis=0), 1)
+
+
+def test_pickles_of_format_2_can_be_put_to_work():
+    opened = {name: pickle.loads(pickled) for name, (pickled, _) in STORED_2.items()}
+    tables = X.iloc[:, ::2], X.iloc[:, 1::2]
+    assert opened["SparsePLS"].permutation_test(*tables, 19) == 0.05
+    with pytest.raises(ValueError, match="groups="):
+        opened["SparsePLS, groups"].permutation_test(*tables)
+    gaps = X.mask(np.eye(40, 6, dtype=bool))
+    assert np.isfinite(opened["FantopePCA, gaps"].transform(gaps)).all()
+    meta = opened["MetaSparsePCA, groups"]
+    borrowed = meta.borrow(X[:12], groups=np.arange(12) // 4)
+    assert borrowed.weight_ == pytest.approx(opened["FantopePCA, borrowed"].weight_)
+    assert not clone(meta).fit(X, tasks=TASKS).match_units
 
 
 def without_ties(values):

@@ -140,7 +140,7 @@ def test_a_pair_is_thin_beside_the_others(rng):
 
 
 def test_parallel_analysis_has_no_hidden_cap(rng):
-    X = rng.normal(size=(300, 100)) + 2 * rng.normal(size=(300, 25)).repeat(4, axis=1)
+    X = rng.normal(size=(1000, 100)) + 2 * rng.normal(size=(1000, 25)).repeat(4, axis=1)
     assert parallel_analysis(X, n_permutations=9) == 25
     with pytest.warns(StructureWarning, match="stopped at max_components=10"):
         assert parallel_analysis(X, 10, n_permutations=9) == 10
@@ -153,11 +153,10 @@ def test_gaps_are_filled_by_least_squares(rng, model):
     X = with_factor(rng, 300, 12, 6)
     X[:, 4:9] += 1.2 * rng.normal(size=(300, 1))
     model.set_params(missing="pairwise", scale=True).fit(X)
-    rows = model.inverse_transform([[5, 0], [5, -2], [1, 1]])
+    rows = model.inverse_transform([[2, 0], [2, -1], [1, 1]])
     rows[:2, ::2] = np.nan
-    assert_allclose(model.transform(rows), [[5, 0], [5, -2], [1, 1]], atol=1e-9)
-    with pytest.warns(StructureWarning, match="1 row.* lack nearly all"):
-        assert not model.transform(np.full((1, 12), np.nan)).any()
+    assert_allclose(model.transform(rows), [[2, 0], [2, -1], [1, 1]], atol=1e-9)
+    assert np.isnan(model.transform(np.full((1, 12), np.nan))).all()
 
 
 def test_shares_that_are_scaled_back_say_so(rng):
@@ -175,9 +174,9 @@ def test_an_unseen_task_is_scored_about_its_own_mean(sites):
     assert model.score(moved, tasks=["new"] * 40) == pytest.approx(known)
     with pytest.warns(UserWarning, match="overall mean"):  # one row has no spread
         assert model.score(X[:5], tasks=list("abcde")) > 0.1
-    for use, given in ((model.transform, moved), (model.inverse_transform, [[1]] * 40)):
+    for use, given in ((model.transform, moved[:1]), (model.inverse_transform, [[1]])):
         with pytest.warns(UserWarning, match=r"not seen task\(s\) 'new'") as caught:
-            use(given, ["new"] * 40)
+            use(given, ["new"])
         assert caught[0].filename == __file__
 
 
@@ -284,6 +283,7 @@ BAD_SETTINGS = [
     ("penalty", -1),
     ("scale", "False"),
     ("assume_centered", "no"),
+    ("match_units", "no"),
     ("missing", "drop"),
     ("variables", "gene0"),
     ("variables", []),

@@ -87,7 +87,7 @@ def test_only_the_pooled_estimator_has_tasks_to_scale_by(X):
     ("factor", "columns", "word"),
     [(2.54, 20, "more"), (1 / 2.54, 20, "less"), (1000, 1, "more"), (0.1, 1, "less")],
 )
-def test_other_units_draw_a_warning_until_tasks_are_scaled(rng, factor, columns, word):
+def test_other_units_are_named_until_tasks_are_scaled(rng, factor, columns, word):
     X, tasks = (
         factor_rows(rng, factor_loadings(20, background=0), 1000),
         task_labels(10, 100),
@@ -98,13 +98,53 @@ def test_other_units_draw_a_warning_until_tasks_are_scaled(rng, factor, columns,
     assert MetaSparsePCA(2, scale="task").fit(X, tasks=tasks).support_.tolist() == UNION
 
 
+@pytest.mark.parametrize(("factor", "rows"), [(10, 5), (10, 30), (0.1, 30)])
+def test_one_task_in_other_units_is_brought_to_the_others(rng, factor, rows):
+    tasks = task_labels(20, rows)
+    for _ in range(5):
+        X = rng.normal(size=(len(tasks), 40))
+        X[:, :5] += 2 * rng.normal(size=(len(tasks), 1))
+        mixed = X * np.where(tasks == 7, factor, 1)[:, None]
+        each = [np.cov(mixed[tasks == task].T) for task in range(20)]
+        with pytest.warns(StructureWarning, match=r"task\(s\) 7\) were brought"):
+            model = MetaSparsePCA().fit(mixed, tasks=tasks)
+            pooled = MetaSparsePCA().fit_covariances(each, [rows] * 20)
+        assert model.support_.tolist() == pooled.support_.tolist() == [0, 1, 2, 3, 4]
+        sizes = (
+            model.transform(mixed, tasks)[tasks == 7]
+            / (MetaSparsePCA().fit(X, tasks=tasks).transform(X, tasks)[tasks == 7])
+        )
+        assert 0.7 < np.median(sizes) < 1.4
+        assert model.score(mixed, tasks=tasks) > 0.25
+
+
+def test_the_papers_estimator_pools_the_covariances_as_they_are(X):
+    X[TASKS == 0] *= 10
+    with pytest.warns(StructureWarning, match="left as they are"):
+        model = MetaSparsePCA(2, 2.0, match_units=False).fit(X, tasks=TASKS)
+    pooled = np.mean([np.cov(X[task == TASKS].T) for task in range(10)], axis=0)
+    plain = FantopePCA(2, 2.0).fit_covariance(pooled)
+    assert_allclose(model.projection_, plain.projection_, atol=1e-6)
+
+
+def test_a_novel_task_in_other_units_borrows_as_it_would_in_the_pools(rng, X):
+    pool = MetaSparsePCA(2).fit(X, tasks=TASKS)
+    novel = factor_rows(rng, factor_loadings(20, background=0), 30)
+    with pytest.warns(StructureWarning, match="brought to the others' scale"):
+        larger = pool.borrow(10 * novel)
+    assert larger.support_.tolist() == UNION
+    assert larger.weight_ == pytest.approx(pool.borrow(novel).weight_, abs=0.05)
+    assert larger.transform(10 * novel).std() < 2
+
+
 def test_an_unruly_pair_is_capped_or_named(rng):
     X = factor_rows(rng, factor_loadings(50, correlation=0.4, background=0), 1800)
     X[:150, 8:10] += 4 * rng.standard_normal((150, 1))
     X, tasks = pd.DataFrame(X).add_prefix("v"), task_labels(12, 150)
     with pytest.warns(StructureWarning) as caught:
-        model = MetaSparsePCA(2, scale=True).fit(X, tasks=tasks)
-        MetaSparsePCA(2).fit(X, tasks=tasks)
+        model = MetaSparsePCA(2, scale=True, match_units=False).fit(X, tasks=tasks)
+        MetaSparsePCA(2, match_units=False).fit(X, tasks=tasks)
+        assert MetaSparsePCA(2).fit(X, tasks=tasks).support_.tolist() == UNION
     (named,) = (str(w.message) for w in caught if "noisiest" in str(w.message))
     assert "most often 'v8', 'v9'" in named and "at least 8 column" in named
     assert model.support_.tolist() == UNION

@@ -97,9 +97,14 @@ def test_parallel_analysis_counts_planted_components(spike, rng):
 
 def test_groups_stop_repeated_rows_from_passing_for_signal(rng):
     X, subjects = rng.normal(size=(30, 40)).repeat(5, axis=0), np.arange(30).repeat(5)
-    leaky, whole = SparsePowerPCA().fit(X), SparsePowerPCA().fit(X, groups=subjects)
+    nearly = X + 0.01 * rng.normal(size=X.shape)
+    leaky = SparsePowerPCA().fit(nearly)
     unrepeated = SparsePowerPCA().fit(X[::5]).tuning_curve_.mean.mean()
-    assert whole.tuning_curve_.mean.mean() == pytest.approx(unrepeated, rel=0.1)
+    for whole in (
+        SparsePowerPCA().fit(nearly, groups=subjects),
+        SparsePowerPCA().fit(X),
+    ):
+        assert whole.tuning_curve_.mean.mean() == pytest.approx(unrepeated, rel=0.1)
     assert leaky.tuning_curve_.mean.mean() > 1.25 * unrepeated
 
 

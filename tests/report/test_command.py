@@ -95,6 +95,17 @@ def test_an_edited_report_renders_again_after_a_move(home, tmp_path):
     assert listed(out) == sorted([*FILES, "note.md"])
 
 
+@needs_quarto
+def test_a_report_saved_in_format_2_renders(tmp_path):
+    out = shutil.copytree(Path(__file__).parents[1] / "format_2", tmp_path / "old")
+    result = call("old/report/report.qmd", folder=tmp_path)
+    assert result.returncode == 0, result.stderr
+    assert listed(out / "report") == FILES
+    page = lxml.html.parse(out / "report/report.html")
+    assert len(page.xpath("//img[@alt]")) == 4
+    assert "Confirmed" in page.xpath("//th/text()")
+
+
 @pytest.fixture
 def run(tmp_path, monkeypatch, rng):
     """The command, with a renderer that only touches its files, or then fails."""

@@ -50,18 +50,71 @@ def test_a_planted_component_is_named_and_proved_best(report_on, rng):
     assert said(report.warnings()).strip() == "There are none."
 
 
-def test_a_component_too_many_is_called_unsteady(report_on, rng):
+def test_a_component_too_many_is_not_presented_as_a_finding(report_on, rng):
     X = rng.standard_normal((200, 40))
     X[:, :3] += 2 * rng.standard_normal((200, 1))
     report = report_on(X, components=2, variables=3)
-    assert "variables of PC2 change" in said(report.verdict())
+    verdict = said(report.verdict())
+    assert "**PC1:**" in verdict and "**PC2:**" not in verdict
+    assert "No variable of PC2 is confirmed" in verdict
+    assert said(report.components()).count("this is not a finding") == 1
+    ticks = report.plot_weights().axes[1].get_xticklabels()
+    assert [tick.get_text() for tick in ticks] == ["PC1", "(PC2)"]
     assert said(report.what_was_decided()).count("as you asked") == 2
+
+
+def test_random_walks_have_nothing_to_find_and_the_report_says_why(report_on, rng):
+    verdict = said(report_on(rng.standard_normal((100, 12)).cumsum(axis=0)).verdict())
+    assert "nothing to find" in verdict and "order of time" in verdict
+
+
+def test_a_repeating_identifier_is_taken_for_the_groups(report_on, rng):
+    people = rng.permutation(80) // 4
+    X = 2 * rng.standard_normal((20, 12))[people] + rng.standard_normal((80, 12))
+    table = pd.DataFrame(X).assign(who=[f"S{n}" for n in people])
+    verdict = said(report_on(table).verdict())
+    assert "nothing to find" in verdict and "allows for 20 groups" in verdict
+    assert "--drop" in verdict
+    assert "--drop" not in said(report_on(table, group="vwho").verdict())
+    assert report_on(table, drop="vwho").found.dependence == "none"
+
+
+def test_a_dominant_row_is_named_by_its_identifier(report_on, rng):
+    X = rng.standard_normal((80, 12))
+    X[:, :4] += 1.5 * rng.standard_normal((80, 1))
+    X[17, 4:] = 9
+    names = [f"<s{n + 1}>" for n in range(80)]
+    report = report_on(pd.DataFrame(X).assign(name=names))
+    assert "The row '<s18>', on line 19, held" in said(report.verdict())
+    assert "<s18>" not in report.verdict().data
+
+
+def test_totals_sums_and_skew_are_named(report_on, rng):
+    X = pd.DataFrame(rng.lognormal(0, 1.2, (150, 6)))
+    report = report_on(X.assign(all=X.sum(axis=1)))
+    verdict = said(report.verdict())
+    assert "'vall' is a total" in verdict and "--transform log" in verdict
+    assert "these 6 columns" in said(report.what_was_read())
+    logs = report_on(X, transform="log")
+    assert "skew" not in said(logs.verdict())
+    assert "its logarithms" in said(logs.what_was_decided())
+    shares = said(report_on(X.div(X.sum(axis=1), axis=0)).verdict())
+    assert "have a fixed sum" in shares and "**PC1:**" not in shares
+
+
+def test_a_score_from_some_of_its_variables_is_marked(report_on):
+    table = WINE.copy()
+    table.loc[3, "flavanoids"] = np.nan
+    report_on(table, components=2, variables=4).save_tables()
+    assert pd.read_csv("scores.csv").partial.dropna().to_dict() == {3: "PC1"}
+    loadings = pd.read_csv("loadings.csv")
+    assert loadings.confirmed_PC1.notna().equals(loadings.PC1 != 0)
 
 
 def test_no_credit_is_taken_where_any_variables_would_do(report_on, rng):
     X = rng.standard_normal((200, 15)) + rng.standard_normal((200, 1))
     report = report_on(X, variables=5)
-    assert "random variables (not a clear difference)" in said(report.held_out())
+    assert "points above random variables;" not in said(report.held_out())
     assert "do not clearly beat others" in said(report.verdict())
 
 
@@ -109,7 +162,7 @@ def troubles(rng):
     units = np.where(np.arange(40) < 10, 100, 1)
     table = pd.DataFrame(X * units[:, None]).assign(t=np.arange(40) // 10)
     yield "which --scale task allows", table, {"task": "vt", "scale": "yes"}
-    yield "just enough variables, 4 of 13, to predict 95%", WINE, {}
+    yield "just enough variables, 6 of 13, to predict 95%", WINE, {}
 
 
 def test_the_estimators_warnings_appear_without_python_in_them(report_on, rng):

@@ -156,12 +156,6 @@ def test_a_code_for_gaps_draws_a_caution_until_it_is_named(read, values, codes):
         (CLEAN.assign(name=[*"abcdefghijk", "Std. Dev."]), "pass --skip 13."),
         (pd.concat([CLEAN, CLEAN.agg(["mean", "std"])]), "pass --skip 14 15."),
         (CLEAN.assign(subject=1000 + np.arange(12) * 5 % 12), "may be labels"),
-        (
-            pd.concat([CLEAN.join(CLEAN**2, rsuffix="²")] * 2).assign(
-                a=[*range(12)] * 2
-            ),
-            "recur exactly",
-        ),
     ],
 )
 def test_what_may_not_be_a_measurement_draws_a_caution(read, table, words):
@@ -180,7 +174,40 @@ def test_identifiers_stay_as_typed_and_unusable_rows_are_accounted_for(read):
     assert table.labels.code.tolist() == ["007"] * 12
     assert table.tasks.tolist() == [*"aaaaabbbbb"]
     assert list(table.rows_out.values()) == [[12], [13]]
-    assert "identifier repeats" in table.cautions[-1]
+
+
+MANY = pd.concat([CLEAN.reset_index(drop=True) + shift for shift in (0, 0.25)])
+PAIRS = np.arange(24) // 2
+
+
+@pytest.mark.parametrize(
+    ("columns", "options", "name"),
+    [
+        ({"subject": PAIRS}, "", "subject"),
+        ({"Patient ID": PAIRS % 3}, "", "Patient ID"),
+        ({"mouse": [*"abc"] * 8}, "", "mouse"),
+        ({"country": [*"aabbccddeeffgghhiijjkkll"]}, "", "country"),
+        ({"code": [f"P{n % 12}" for n in range(24)]}, "", "code"),
+        ({"x": [*"abc"] * 8}, "--id x", "x"),
+        ({"x": PAIRS, "subject": PAIRS % 4}, "--group x", "x"),
+        ({"species": [*"abc"] * 8}, "", None),
+        ({"month": [*"abcdefghijkl"] * 2}, "", None),
+        ({"patient": [1, 2, 3, 2] * 6}, "", None),
+        ({"subject": PAIRS}, "--keep subject", None),
+        ({"subject": PAIRS, "site": PAIRS}, "--task site", None),
+    ],
+)
+def test_which_column_names_the_groups(read, columns, options, name):
+    table = read(MANY.assign(**columns), options)
+    assert getattr(table.groups, "name", None) == name and name not in table.X
+
+
+def test_group_labels_ignore_case_and_a_blank_stands_alone(read):
+    labels = ["Ann", "ann ", "", "", *"bbccddee"]
+    groups = read(CLEAN.assign(who=labels), "--group who").groups
+    assert groups.tolist() == [0, 0, 1, 2, 3, 3, 4, 4, 5, 5, 6, 6]
+    with pytest.raises(ValueError, match="only one label"):
+        read(CLEAN.assign(who="a"), "--group who")
 
 
 def test_workbooks_and_tab_separated_files(read, tmp_path):

@@ -9,7 +9,16 @@ from matplotlib.figure import Figure
 
 from . import shortcuts, speed, store
 from .audit import CERTIFICATES, HARD_CERTIFICATES
-from .figures import climate, iteration, joint, optimum, pooling, real, simulations
+from .figures import (
+    climate,
+    evidence,
+    iteration,
+    joint,
+    optimum,
+    pooling,
+    real,
+    simulations,
+)
 from .figures import replication as replicas
 from .freshness import StaleResultWarning, is_current
 from .meta import blends, emergence, harder, penalties, replication, reports
@@ -65,7 +74,7 @@ _ENTRIES: list[tuple[Study, dict[str, Drawing]]] = [
     (counts.REAL, {}),
     (outside.SCALES, {"scales": joint.scales}),
     (outside.TISSUES, {}),
-    (verdicts.VERDICTS, {}),
+    (verdicts.VERDICTS, {"verdicts": evidence.verdicts}),
     (verdicts.POWER, {}),
     (verdicts.SORTED, {}),
     (verdicts.WIDE_COUNT, {}),
