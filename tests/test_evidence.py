@@ -14,12 +14,13 @@ from sparsepc import JointSparsePCA, StructureWarning, examine, parallel_analysi
 from sparsepc.datasets import blocks
 from sparsepc.evidence.confirmation import e_values
 from sparsepc.evidence.influence import dominant
-from sparsepc.evidence.permutation import sparse_variances
+from sparsepc.evidence.permutation import sparse_variances, table_p_value
 from sparsepc.evidence.skew import strongly_skewed
 from sparsepc.evidence.sums import find_sums
 from sparsepc.sample.dependence import runs
 from sparsepc.sample.layers import Layer, layers_of, permutation_p_value
 from sparsepc.sample.order import innovations, is_ordered
+from sparsepc.sample.pooling import RowSample
 from sparsepc.sample.ranks import centred_ranks, normal_scores, sparse_normal_scores
 from sparsepc.sample.repeats import originals
 from sparsepc.studies.single.verdict_designs import DESIGNS, PLANTED, draw
@@ -121,7 +122,35 @@ def test_a_mean_is_shuffled_only_among_means_of_as_many_rows(rng):
     assert_array_equal(within.strata, groups)
     assert groups[between.rows].tolist() == [0, 5, 1, 2, 3, 4]
     assert between.strata.tolist() == [0, 0, 1, 1, 2, 2]
-    assert_allclose(between.table[-1], X[groups == 4][:4].mean(axis=0))
+    Z = (X - X.mean(axis=0)) / X.std(axis=0, ddof=1)
+    assert_allclose(between.table[-1], Z[groups == 4][:4].mean(axis=0))
+
+
+def test_people_measured_in_every_task_count_once(rng):
+    people, tasks = np.arange(240) // 6, np.arange(240) % 6
+    for _ in range(3):
+        X = rng.normal(size=(40, 20))[people] + 0.3 * rng.normal(size=(240, 20))
+        X += 5 * rng.normal(size=(6, 20))[tasks]
+        assert examine(X, 1, 5, tasks=tasks, groups=people).verdict != "found"
+    X[:, :5] += rng.normal(size=(240, 1))
+    assert examine(X, 1, 5, tasks=tasks, groups=people).p_value == 0.01
+
+
+def test_dropping_out_does_not_relate_the_columns(rng):
+    groups, rejected = np.arange(320) // 8, 0
+    for _ in range(12):
+        X = rng.normal(size=(320, 20))
+        X[(groups % 3 == 0) & (np.arange(320) % 8 > 0), 1:] = np.nan
+        layers = layers_of(X, one(320), groups)
+        rejected += table_p_value(layers, rng, None, disable=True) <= 0.05
+    assert rejected <= 2
+
+
+def test_a_shift_between_two_visits_hides_nothing_within_people(rng):
+    people = np.arange(120) // 2
+    X = 3 * rng.normal(size=(60, 12))[people] + blocks(rng, 120, 12, [5], 3)
+    X[1::2, 11] += 3
+    assert confirmed(examine(X, 1, 5, groups=people)) == {*range(5)}
 
 
 def test_runs_are_neighbours_within_a_task():
@@ -233,8 +262,9 @@ def test_one_factor_of_skewed_amounts_is_one_component_with_advice(rng):
     assert_allclose(logs.scores, examine(np.log(X), n_nonzero=5).scores)
     ranked = [examine(A, 1, 5, transform="rank").scores for A in (X, np.log(X))]
     assert_array_equal(*ranked)
-    assert set(strongly_skewed(X - 1, pd.RangeIndex(60)).remedy) == {"rank"}
-    assert strongly_skewed(rng.normal(size=(15, 2000)), pd.RangeIndex(2000)).empty
+    assert set(strongly_skewed(RowSample(X - 1), pd.RangeIndex(60)).remedy) == {"rank"}
+    noise = RowSample(rng.normal(size=(15, 2000)))
+    assert strongly_skewed(noise, pd.RangeIndex(2000)).empty
 
 
 @pytest.mark.parametrize("shape", [(100, 8), (30, 40)])
@@ -249,7 +279,7 @@ def test_a_total_is_named_and_left_out(rng, shape):
 def test_points_awarded_by_a_formula_are_a_total(rng):
     events = 10 + 0.4 * blocks(rng, 41, 10, [5, 5])
     points = (rng.uniform(5, 15, 10) * events**1.6).round().sum(axis=1)
-    ((total, parts),) = find_sums(np.c_[events, points])
+    ((total, parts),) = find_sums(np.c_[events, points], one(41))
     assert (total, len(parts)) == (10, 10)
 
 
@@ -265,7 +295,52 @@ def test_parts_of_a_fixed_sum_confirm_only_through_other_columns(rng):
 
 def test_related_columns_are_no_sum(rng):
     for n, weight in itertools.product((20, 40, 300), (0, 1, 5, 100)):
-        assert not any(find_sums(blocks(rng, n, 10, [5], weight)) for _ in range(20))
+        tables = (blocks(rng, n, 10, [5], weight) for _ in range(20))
+        assert not any(find_sums(X, one(n)) for X in tables)
+
+
+@pytest.mark.parametrize(("shape", "gaps"), [((100, 20), 0.1), ((40, 200), 0)])
+def test_a_subtotal_is_found_with_too_few_complete_rows(rng, shape, gaps):
+    X = rng.normal(size=shape)
+    X[:, 7] = X[:, :3].sum(axis=1)
+    X[rng.random(shape) < gaps] = np.nan
+    ((total, parts),) = find_sums(X, one(len(X)))
+    assert (total, parts.tolist()) == (7, [0, 1, 2])
+
+
+def test_the_total_is_left_out_and_not_its_largest_part(rng):
+    for _ in range(20):
+        X = rng.normal(size=(60, 5)) * [10, 1, 1, 1, 1]
+        assert find_sums(np.c_[X, X[:, 0] + X[:, 1]], one(60))[0].total == 5
+
+
+def test_two_shares_are_a_fixed_sum(rng):
+    share = rng.random((60, 1))
+    assert examine(np.c_[share, 1 - share, rng.normal(size=(60, 4))]).verdict != "found"
+
+
+def test_wild_rows_and_the_means_of_tasks_invent_no_total(rng):
+    tasks = np.arange(60) // 20
+    for _ in range(10):
+        X = blocks(rng, 60, 8, [3], 1.5)
+        apart = X + np.pad(100 * rng.normal(size=(3, 3)), [(0, 0), (0, 5)])[tasks]
+        X[[5, 9], :3] *= 1000
+        assert not find_sums(X, one(60)) and not find_sums(apart, tasks)
+
+
+def test_a_wild_row_is_not_taken_for_its_tasks_units(rng):
+    X, tasks = blocks(rng, 60, 8, [3], 1.5), np.arange(60) // 20
+    larger = examine(X * np.where(tasks == 0, 1000, 1)[:, None], 1, 3, tasks=tasks)
+    assert confirmed(larger) == {0, 1, 2} and larger.skewed.empty
+    assert larger.scores[20:].std() > 1
+    X[0] = 500
+    found = examine(X, 1, 3, tasks=tasks)
+    assert found.dominant.index.tolist() == [0] and found.scores[1:20].std() > 1
+
+
+def test_an_order_that_may_have_cost_a_finding_is_told(rng):
+    with pytest.warns(StructureWarning, match="merely sorted, shuffle them"):
+        examine(rng.normal(size=(60, 5)).cumsum(axis=0), 1, 2)
 
 
 def test_the_noise_after_three_blocks_is_no_fourth_component(rng):

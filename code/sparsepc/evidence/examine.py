@@ -17,6 +17,7 @@ from . import notices
 from .confirmation import LEVEL
 from .examination import Examination
 from .finding import best_finding
+from .fitting import kept_rows
 from .held_out import held_out_shares
 from .influence import influence
 from .permutation import table_p_value
@@ -147,7 +148,7 @@ def examine(
         dominant=fit.dominant,
         copies=X.index.delete(table.distinct),
         sums=table.sums,
-        skewed=strongly_skewed(table.sample.table[fit.kept], X.columns),
+        skewed=strongly_skewed(kept_rows(table.sample, fit.kept), X.columns),
         correlations=finding.correlations,
         spectrum=_spectrum_table(fit.spectrum),
         n_above_chance=fit.spectrum.count,
@@ -158,6 +159,7 @@ def examine(
         first_variance=float(fit.sample.covariance.covariance_times(V[:1])[0] @ V[0]),
         agreement=report,
     )
+    _say(notices.of_order(found))
     _say(notices.of_rows(found.dominant, found.copies))
     _say(notices.of_skew(found.skewed))
     return found

@@ -54,7 +54,7 @@ def fit_without_dominant_rows(table: Prepared, model: JointSparsePCA) -> Fit:
     return Fit(fitted, spectrum, sample, kept, rows, [w.message for w in caught])
 
 
-def _rows(sample: RowSample, kept: Mask) -> RowSample:
+def kept_rows(sample: RowSample, kept: Mask) -> RowSample:
     if kept.all():
         return sample
     part = sample.subset(kept)
@@ -64,7 +64,7 @@ def _rows(sample: RowSample, kept: Mask) -> RowSample:
 def _usable(table: Prepared, kept: Mask) -> bool:
     """Say whether these rows leave every column, task and group something to show."""
     whole = table.sample
-    rest = _rows(whole, kept)
+    rest = kept_rows(whole, kept)
     if len(rest.sizes) < len(whole.sizes) or rest.sizes.min() < 2:
         return False
     if rest.groups is not None and rest.groups.max() < len(rest.sizes):
@@ -80,9 +80,9 @@ def _fit(
     automatic = model.n_components == "auto"
     most = FIRST_TRIED if automatic else max(FIRST_TRIED, model.n_components)
     rng = np.random.default_rng(model.random_state)
-    spectrum = against_chance(_rows(table.sample, kept), rng, most)
+    spectrum = against_chance(kept_rows(table.sample, kept), rng, most)
     model = clone(model)
     if automatic:
         model.n_components = int(np.clip(spectrum.count, 1, MOST_COMPONENTS))
-    sample = _rows(table.to_resample(), kept)
+    sample = kept_rows(table.to_resample(), kept)
     return model._fit(table.X, sample), spectrum, sample

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from ..solvers.messages import StructureWarning, listing, shown
+from .examination import Examination
 
 
 class TableNotice(StructureWarning):
@@ -23,6 +24,17 @@ def of_sums(sums: pd.DataFrame) -> Iterator[str]:
                 f"Column {shown(total)} is a total, or another combination, of "
                 f"{listing(parts)}, so it was left out."
             )
+
+
+def of_order(found: Examination) -> Iterator[str]:
+    """Speak only where the order may have changed the answer."""
+    refitted = found.fitted_to == "innovations"
+    if refitted or (found.dependence == "order" and found.verdict != "found"):
+        yield (
+            "The rows seem to be in order of time, so only what is new in each "
+            f"{'was fitted' if refitted else 'counts as evidence'}. If they were "
+            "merely sorted, shuffle them."
+        )
 
 
 def of_rows(dominant: pd.DataFrame, copies: pd.Index) -> Iterator[str]:

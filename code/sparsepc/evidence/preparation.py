@@ -13,7 +13,8 @@ from ..sample.pooling import RowSample
 from ..sample.reading import check_usable, read_rows
 from ..sample.repeats import originals
 from ..sample.tables import as_pandas, read_labels, read_table
-from ..solvers.linalg import Indices
+from ..sample.units import unit_factors
+from ..solvers.linalg import Array, Indices
 from ..solvers.settings import check_count
 from .skew import transformed
 from .sums import Sum, find_sums
@@ -88,7 +89,7 @@ def prepare(
     distinct = np.unique(copied)
     check_count(len(distinct), "The number of distinct rows", least=FEWEST_ROWS)
 
-    sums = find_sums(table[distinct])
+    sums = find_sums(table[distinct], codes[distinct])
     named = _named(sums, frame.columns)
     frame = frame.drop(columns=named.total.dropna())
     values = transformed(frame.to_numpy(), transform, frame.columns)
@@ -97,10 +98,23 @@ def prepare(
     labels = None if tasks is None else names[codes[distinct]].to_numpy()
     if groups is not None:
         groups = read_labels(groups, "groups", X, n)[0][distinct]
-    sample = read_rows(frame.iloc[distinct], "pairwise", labels, groups, scale=scale)
-    check_usable(sample, np.arange(frame.shape[1]))
+    rows = frame.iloc[distinct]
+    match = tasks is not None and _units_differ(rows.to_numpy(), codes[distinct])
+    sample = read_rows(rows, "pairwise", labels, groups, match_units=match, scale=scale)
+    within = "" if tasks is None else " within tasks"
+    check_usable(sample, np.arange(frame.shape[1]), within)
     layers = layers_of(sample.table, sample.tasks, sample.groups)
     return Prepared(frame, codes, copied, sample, layers, named)
+
+
+def _units_differ(table: Array, tasks: Indices) -> bool:
+    """Look past each task's extremes, or one wild row would flatten all its others."""
+    by_task = pd.DataFrame(table).groupby(tasks)
+    low = by_task.quantile(0.1, interpolation="higher").to_numpy()
+    high = by_task.quantile(0.9, interpolation="lower").to_numpy()
+    tamed = pd.DataFrame(table.clip(low[tasks], high[tasks])).groupby(tasks)
+    factors = unit_factors(tamed.var().fillna(0).to_numpy(), tamed.count().to_numpy())
+    return bool((factors != 1).any())
 
 
 def _named(sums: list[Sum], names: pd.Index) -> pd.DataFrame:

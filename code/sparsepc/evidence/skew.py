@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..sample.pooling import RowSample
 from ..solvers.linalg import Array
 from ..solvers.messages import listing
 
@@ -25,13 +26,14 @@ def transformed(table: Array, transform: str | None, names: Any) -> Array:
     return table
 
 
-def strongly_skewed(table: Array, names: Any) -> pd.DataFrame:
+def strongly_skewed(sample: RowSample, names: Any) -> pd.DataFrame:
     """Return such columns' `skewness`, largest first, and the table's `remedy`."""
-    columns = pd.DataFrame(table, columns=names)
+    columns = pd.DataFrame(sample.standardised(), columns=names)
     skewness = (columns / columns.std()).skew()
     beyond_chance = skewness.abs() > 5 * np.sqrt(6 / columns.count())
-    mendable = columns.nunique() > 2  # no transform changes a column of two values
+    # No transform changes a column of two values.
+    mendable = pd.DataFrame(sample.table, columns=names).nunique() > 2
     strong = skewness[(skewness.abs() > STRONG) & beyond_chance & mendable]
     strong = strong.sort_values(key=abs, ascending=False, kind="stable")
-    logs_help = np.nanmin(table) > 0 and (strong > 0).all()
+    logs_help = np.nanmin(sample.table) > 0 and (strong > 0).all()
     return pd.DataFrame({"skewness": strong, "remedy": "log" if logs_help else "rank"})

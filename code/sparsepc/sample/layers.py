@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..solvers.linalg import Array, Indices
 from .order import innovations, is_ordered
+from .ranks import less_means
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +53,12 @@ def layers_of(table: Array, tasks: Indices, groups: Indices | None) -> list[Laye
     rows = np.arange(len(table))
     if groups is None:
         return [_layer(table, tasks, rows)]
-    cells = pd.factorize(tasks * (groups.max() + 1) + groups)[0]
-    both = _layer(table, cells, rows), _between(table, tasks, cells)
+    # A group may have rows in several tasks, so the tasks are first made alike.
+    centred = less_means(table, tasks)
+    spreads = pd.DataFrame(centred).groupby(tasks).transform("std").to_numpy()
+    table = centred / np.where(spreads > 0, spreads, 1)
+    groups = pd.factorize(groups)[0]
+    both = _layer(table, groups, rows), _between(table, tasks, groups)
     return [layer for layer in both if _varies(layer)] or [both[0]]
 
 
@@ -66,25 +71,27 @@ def _layer(table: Array, strata: Indices, rows: Indices) -> Layer:
     return Layer(table, strata, rows[order], ordered)
 
 
-def _between(table: Array, tasks: Indices, cells: Indices) -> Layer:
-    """Return the groups' means, in strata whose means are of equally many rows.
+def _between(table: Array, tasks: Indices, groups: Indices) -> Layer:
+    """Return the groups' means, in strata whose means are of equally many values.
 
-    A mean of more rows varies less, so it is not interchangeable with a mean of few.
-    The groups of 4 to 7 rows therefore each give their first 4, and so on.
+    A mean of more values varies less, so it is not interchangeable with a mean of few.
+    Groups whose typical column has 4 to 7 values give the first 4, and so on. A column
+    with too few gives a gap.
     """
-    sizes = np.bincount(cells)
-    powers = np.log2(sizes).astype(np.intp)
-    places = pd.Series(cells).groupby(cells).cumcount().to_numpy()
-    used = places < 2 ** powers[cells]
-    means = pd.DataFrame(table[used]).groupby(cells[used]).mean().to_numpy()
-    firsts = np.unique(cells, return_index=True)[1]
+    seen = pd.DataFrame(~np.isnan(table)).groupby(groups)
+    counts = seen.sum().to_numpy()
+    powers = np.log2(np.median(counts, axis=1).clip(1)).astype(np.intp)
+    wanted = 2 ** powers[:, None]
+    used = np.where(seen.cumsum().to_numpy() <= wanted[groups], table, np.nan)
+    means = pd.DataFrame(used).groupby(groups).mean().mask(counts < wanted).to_numpy()
+    firsts = np.unique(groups, return_index=True)[1]
     return _layer(means, tasks[firsts] * (powers.max() + 1) + powers, firsts)
 
 
 def _varies(layer: Layer) -> bool:
     """Say whether two columns or more vary within the strata."""
     strata = pd.DataFrame(layer.table).groupby(layer.strata)
-    return bool((strata.max() > strata.min()).any().sum() > 1)
+    return bool((strata.max() - strata.min() > 1e-9).any().sum() > 1)
 
 
 def permutation_p_value(statistics: Array) -> float:

@@ -34,9 +34,12 @@ def _places(strata: Indices) -> Indices:
     return np.arange(len(strata)) - np.searchsorted(strata, strata)
 
 
+def _typical_length(strata: Indices) -> float:
+    return float(np.median(np.bincount(strata)[strata]))
+
+
 def _longest_lag(strata: Indices) -> int:
-    typical = np.median(np.bincount(strata)[strata])
-    return int(np.clip(typical // 5, 1, LONGEST_LAG))
+    return int(np.clip(_typical_length(strata) // 5, 1, LONGEST_LAG))
 
 
 def has_memory(Z: Array, strata: Indices) -> bool:
@@ -95,14 +98,17 @@ def innovations(table: Array, strata: Indices) -> tuple[Array, Indices]:
     """Return what a trend and a column's own past leave of it, and the lags.
 
     Akaike's criterion chooses the number of lags. A row with too short a past is NaN.
+    Very short series lose only their own mean, and that of each visit.
     """
     places = _places(strata)
+    lags = np.zeros(table.shape[1], np.intp)
+    if _typical_length(strata) < 4:  # a line and a lag would leave nothing of it
+        return less_means(less_means(table, strata), places), lags
     level = _less_trends(table, strata)
     known = pd.DataFrame(level).groupby(strata).ffill().fillna(0).to_numpy()
     longest = _longest_lag(strata)
     earlier = np.arange(len(table))[:, None] - np.arange(1, longest + 1)
     left = np.full(table.shape, np.nan)
-    lags = np.zeros(table.shape[1], np.intp)
     for j, column in enumerate(level.T):
         past = np.column_stack([np.ones(len(table)), known[earlier, j]])
         seen = ~np.isnan(column)

@@ -27,4 +27,5 @@ def originals(table: Array, tasks: Indices) -> Indices:
     for column in table.T:
         values = pd.factorize(column, use_na_sentinel=False)[0]
         chance *= np.bincount(values)[values] / len(table)
+    chance[np.isnan(table).all(axis=1)] = np.inf  # blank rows are no copies
     return np.where(chance < CHANCE_OF_A_TWIN, firsts[codes], positions)
