@@ -17,12 +17,12 @@ from sparsepc.evidence.influence import dominant
 from sparsepc.evidence.permutation import sparse_variances, table_p_value
 from sparsepc.evidence.skew import strongly_skewed
 from sparsepc.evidence.sums import find_sums
-from sparsepc.sample.dependence import runs
 from sparsepc.sample.layers import Layer, layers_of, permutation_p_value
 from sparsepc.sample.order import innovations, is_ordered
 from sparsepc.sample.pooling import RowSample
 from sparsepc.sample.ranks import centred_ranks, normal_scores, sparse_normal_scores
 from sparsepc.sample.repeats import originals
+from sparsepc.sample.together import runs
 from sparsepc.studies.single.verdict_designs import DESIGNS, PLANTED, draw
 
 pytestmark = pytest.mark.filterwarnings(
@@ -70,7 +70,7 @@ def test_an_e_value_has_mean_at_most_one_over_every_order(own, rest):
 
 
 def test_the_bound_on_an_e_value_gives_little_away(rng, monkeypatch):
-    monkeypatch.setattr("sparsepc.evidence.confirmation.STAKE", 1)
+    monkeypatch.setattr("sparsepc.evidence.confirmation.BOLDNESS", 1)
     own, rest = (centred_ranks(rng.random((100, 20_000)), one(100)) for _ in range(2))
     assert e_values(own, rest).mean() == pytest.approx(1, abs=0.04)
 

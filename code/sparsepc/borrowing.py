@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .sample.centring import members_of, task_counts
-from .sample.dependence import distinct_rows
 from .sample.noise import noise_maxima
 from .sample.pooling import AnySample, RowSample
+from .sample.together import distinct_rows
 from .sample.units import tell_of_units, unit_factors
 from .solvers.linalg import Array, Indices, submatrix
 from .solvers.messages import StructureWarning, warn

@@ -8,9 +8,9 @@ from scipy.optimize import linear_sum_assignment
 
 from .parallel import run_jobs
 from .sample.chance import N_DRAWS, against_chance
-from .sample.dependence import with_copies_grouped
 from .sample.pooling import RowSample
 from .sample.reading import check_usable, read_rows
+from .sample.together import with_copies_grouped
 from .solvers.budgets import check_budgets
 from .solvers.covariance import square_root
 from .solvers.linalg import Array, Indices

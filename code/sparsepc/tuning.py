@@ -9,8 +9,8 @@ import numpy as np
 
 from .parallel import run_jobs
 from .sample.centring import Mask
-from .sample.dependence import with_copies_grouped
 from .sample.pooling import AnySample, RowSample
+from .sample.together import with_copies_grouped
 from .shares import projected_share
 from .solvers.covariance import square_root, strongest_links
 from .solvers.fantope.problem import ROUGH_TOL

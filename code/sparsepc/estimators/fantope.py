@@ -11,9 +11,9 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from ..parallel import step_counter
-from ..sample.dependence import with_copies_grouped
 from ..sample.noise import automatic_penalty, noise_maxima
 from ..sample.pooling import AnySample, RowSample
+from ..sample.together import with_copies_grouped
 from ..solvers.covariance import Covariance, strongest_links
 from ..solvers.fantope.answer import SETTLED, embed
 from ..solvers.fantope.problem import ROUND_OFF

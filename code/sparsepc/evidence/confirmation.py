@@ -12,13 +12,13 @@ from ..sample.ranks import centred_ranks
 from ..solvers.linalg import Array, Indices
 
 LEVEL = 0.05
-STAKE = 4  # the standard errors that are bet on; it affects only the power
+BOLDNESS = 4  # the standard errors that are bet on; it affects only the power
 
 
 def e_values(own: Array, rest: Array) -> Array:
     """Bet that each column of centred ranks goes with the same column of `rest`."""
     lengths = np.linalg.norm(own, axis=0).clip(1e-300)
-    t = STAKE * np.sqrt(12) * own / lengths
+    t = BOLDNESS * np.sqrt(12) * own / lengths
     half = np.abs(t / 2).clip(1e-8)
     price = np.log(np.sinh(half) / half)  # log E exp(tU), for U uniform on ±1/2
     winnings = (t * rest - price).sum(axis=0)

@@ -11,8 +11,8 @@ from sklearn.base import clone
 from ..estimators.joint import JointSparsePCA
 from ..sample.centring import Mask
 from ..sample.chance import FIRST_TRIED, Spectrum, against_chance
-from ..sample.dependence import with_groups
 from ..sample.pooling import RowSample
+from ..sample.together import with_groups
 from .influence import dominant, influence
 from .preparation import FEWEST_ROWS, Prepared
 

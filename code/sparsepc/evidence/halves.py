@@ -59,19 +59,16 @@ class Halves:
         count = int(self.units.max()) + 1
         masks = (rng.permutation(count)[self.units] % 2 == 0 for _ in range(N_HALVES))
         halves = run_jobs(self.one, masks, n_jobs, total=N_HALVES, **bar)
-        used, evidence, correlations, optimism = map(
-            np.array, zip(*halves, strict=True)
-        )
-        whole = _fisher(
-            self.values, self.V, self.scores, np.full(len(self.scores), True)
-        )
+        stacked = Half(*map(np.array, zip(*halves, strict=True)))
+        every_row = np.full(len(self.scores), True)
+        whole = _fisher(self.values, self.V, self.scores, every_row)
         # A half strays from the whole about as far as the whole does from the truth.
-        error = np.sqrt(_mean((correlations - whole) ** 2))
+        error = np.sqrt(_mean((stacked.correlations - whole) ** 2))
         reach = student.ppf(0.975, min(count, N_HALVES) - 1) * error
-        inflation = _mean(optimism).clip(0)[:, None]
+        inflation = _mean(stacked.optimism).clip(0)[:, None]
         return Summary(
-            stability=used.mean(axis=0),
-            p_values=1 / evidence.mean(axis=0).clip(1),
+            stability=stacked.used.mean(axis=0),
+            p_values=1 / stacked.evidence.mean(axis=0).clip(1),
             low=np.tanh(whole - reach - inflation * (whole > 0)),
             high=np.tanh(whole + reach + inflation * (whole < 0)),
         )
@@ -93,11 +90,9 @@ class Halves:
         for j, w in enumerate(W):
             # Only the variables that the whole fit lists will be reported.
             if len(variables := np.flatnonzero((w != 0) & (self.V[j] != 0))):
-                others = self._others(w, variables, data)
-                each = [
-                    on_unseen_rows(L, ~seen, variables, others) for L in self.layers
-                ]
-                evidence[j, variables] = np.mean(each, axis=0) / np.count_nonzero(W)
+                bet = ~seen, variables, self._others(w, variables, data)
+                returns = [on_unseen_rows(layer, *bet) for layer in self.layers]
+                evidence[j, variables] = np.mean(returns, axis=0) / np.count_nonzero(W)
         scores = np.nan_to_num(self.values) @ W.T
         inside = _fisher(self.values, W, scores, rows)
         outside = _fisher(self.values, W, scores, ~rows)
@@ -135,7 +130,8 @@ def correlations(X: Array, scores: Array) -> Array:
     """Return each column's correlation with the scores, in the rows that have both."""
     both = ~np.isnan(X + scores[:, None])
     counts = both.sum(axis=0).clip(1)
-    x, t = np.where(both, X, 0), np.where(both, scores[:, None], 0)
+    x = np.where(both, X, 0)
+    t = np.where(both, scores[:, None], 0)
     x = both * (x - x.sum(axis=0) / counts)
     t = both * (t - t.sum(axis=0) / counts)
     lengths = np.linalg.norm(x, axis=0) * np.linalg.norm(t, axis=0)

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
-from ..sample.dependence import runs, with_groups
 from ..sample.layers import Layer, layers_of
 from ..sample.pooling import RowSample
 from ..sample.reading import check_usable, read_rows
 from ..sample.repeats import originals
 from ..sample.tables import as_pandas, read_labels, read_table
+from ..sample.together import runs, with_groups
 from ..sample.units import unit_factors
 from ..solvers.linalg import Array, Indices
 from ..solvers.settings import check_count
@@ -48,10 +48,9 @@ class Prepared:
 
     @property
     def resampled(self) -> str:
-        by_rows = self.sample.resampled == "rows"
-        return (
-            "runs" if by_rows and self.dependence == "order" else self.sample.resampled
-        )
+        if self.sample.resampled == "rows" and self.dependence == "order":
+            return "runs"
+        return self.sample.resampled
 
     @property
     def fixed_sums(self) -> list[Indices]:
@@ -70,7 +69,8 @@ class Prepared:
         new = np.empty(layer.table.shape)
         new[layer.rows] = np.nan_to_num(layer.table)
         new[np.isnan(self.sample.table)] = np.nan
-        new = np.where(np.nanstd(new, axis=0) > 0, new, self.sample.table)  # a counter
+        # A counter has nothing new, and a constant column could not be standardised.
+        new = np.where(np.nanstd(new, axis=0) > 0, new, self.sample.table)
         X = pd.DataFrame(new[np.searchsorted(self.distinct, self.copied)], *self.X.axes)
         return replace(self, X=X, sample=replace(self.sample, table=new))
 

@@ -16,10 +16,10 @@ from ..solvers.linalg import Array
 from ..solvers.messages import any_rank
 from ..solvers.operator import Matrix, Operator
 from ..solvers.power import power_method
-from .dependence import distinct_rows
 from .layers import Layer, layers_of
 from .pooling import AnySample, RowSample
 from .ranks import normal_scores, sparse_normal_scores
+from .together import distinct_rows
 
 FIRST_TRIED, N_DRAWS = 10, 39
 

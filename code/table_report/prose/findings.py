@@ -26,11 +26,12 @@ SPARSITIES = {
 WIDTHS = 27, 9, 13, 18, 11, 8, 13
 CONFIRMED = (
     "A variable is *confirmed* if, in rows that played no part in listing it, it goes "
-    "with the rest of its list. The chance of confirming any variable that is "
-    "unrelated to all the others is at most 5%, and each *p* allows for that. "
-    "Confirmation does not show a cause, or a strong link, or that no other variable "
-    "would serve as well. A variable that is not confirmed may still belong. The 95% "
-    "*interval* is for the correlation."
+    "with the rest of its list. If the rows or groups are independent, the chance of "
+    "confirming any variable that is unrelated to all the others is at most 5%, and "
+    "each *p* allows for that. Confirmation does not show a cause, or a strong link, "
+    "or that no other variable would serve as well. A variable that is not confirmed "
+    "may still belong. The 95% *interval* is for the correlation; a variable is part "
+    "of its own score, so an interval that misses zero is not evidence."
 )
 HEADLINES = {
     "nothing": "There is nothing to find.",
@@ -52,6 +53,10 @@ def _p(value: float) -> str:
     return f"{value:.3f}" if value < 0.1 else f"{value:.2f}"
 
 
+def _of_the_table(analysis: Analysis) -> str:
+    return f"(p\u00a0=\u00a0{_p(analysis.found.p_value)})"
+
+
 def lead_over(analysis: Analysis, rival: str) -> tuple[float, float, bool]:
     """Return the sparse fit's lead in points, its error, and whether it is clear."""
     shares = analysis.found.held_out.predicted
@@ -65,15 +70,16 @@ def _doubt(analysis: Analysis, within: str) -> str:
     if found.verdict == "nothing":
         return (
             "The table looks no different from ones whose columns were rearranged at "
-            f"random (p = {_p(found.p_value)}). If the columns are related{within}, it "
+            f"random {_of_the_table(analysis)}. If the columns are related{within}, it "
             f"is too faintly for {len(found.scores):,} rows to show. Noise gives a fit "
             "like the one below, so do not interpret it."
         )
     return (
         "The table differs from ones whose columns were rearranged at random "
-        f"(p = {_p(found.p_value)}), but no listed variable holds up in rows that the "
-        "fit has not seen. A faint pattern looks like this, and so do a few wild rows, "
-        "a fixed sum, and one table of noise in twenty. Treat the fit below as a guess."
+        f"{_of_the_table(analysis)}, but no listed variable holds up in rows that the "
+        "fit has not seen. A faint pattern or a short table can do this, and so can a "
+        "few wild rows, a fixed sum, and one table of noise in twenty. Treat the fit "
+        "below as a guess."
     )
 
 
@@ -83,9 +89,9 @@ def _finding(analysis: Analysis, within: str) -> str:
     lead, _, clear = lead_over(analysis, "random")
     luck = "" if clear and lead > 0 else ", so these lists do not clearly beat others"
     return (
-        f"Unrelated columns would seldom look so related (p = "
-        f"{_p(analysis.found.p_value)}). In held-out rows, "
-        f"{counted(k, 'sparse component')}, using {lengths(analysis)}, "
+        f"Unrelated columns would seldom look so related {_of_the_table(analysis)}. "
+        f"In held-out rows, {counted(k, 'sparse component')}, "
+        f"using {lengths(analysis)}, "
         f"predict{'s' * (k == 1)} {means['sparse']} of the variance{within}. Classical "
         f"PCA, which uses every variable, predicts {means['classical']}, and variables "
         f"picked at random {means['random']}{luck}. {SPARSITIES[model.sparsity_]}"
@@ -188,4 +194,7 @@ def warned(analysis: Analysis, most: int = 12) -> str:
     doubts = analysis.table.cautions
     texts = [*analysis.warnings, *doubts[:most]]
     texts += [f"And {len(doubts) - most:,} more like those."] * (len(doubts) > most)
-    return "\n".join(f"- {with_options(text)}" for text in texts) or "There are none."
+    if not texts:
+        said = any(cautions.everything(analysis))
+        return "There are none beyond the summary's." if said else "There are none."
+    return "\n".join(f"- {with_options(text)}" for text in texts)
