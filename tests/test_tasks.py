@@ -215,13 +215,16 @@ def test_sparse_rows_and_fitted_models_give_the_same_report(X):
     pd.testing.assert_frame_equal(again, expected, atol=1e-9)
 
 
-def test_groups_are_dealt_whole(X):
+def test_groups_are_dealt_whole_and_copies_count_once(rng, X):
     repeated, groups = X[::8].repeat(8, axis=0), task_labels(50, 8)
+    nearly = repeated + 0.01 * rng.normal(size=repeated.shape)
     model = MetaSparsePCA(2, 0.2)
     by_rows, whole = (
-        model.task_report(repeated, TASKS, groups=g) for g in (None, groups)
+        model.task_report(nearly, TASKS, groups=g) for g in (None, groups)
     )
     assert whole.units.eq(5).all() and by_rows.outlier.sum() > 2 > whole.outlier.sum()
+    once = model.task_report(X[::8], TASKS[::8])
+    pd.testing.assert_frame_equal(model.task_report(repeated, TASKS), once)
 
 
 def test_a_report_needs_something_to_compare(X):

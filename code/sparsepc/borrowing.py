@@ -11,7 +11,6 @@ import numpy as np
 from .sample.centring import members_of, task_counts
 from .sample.noise import noise_maxima
 from .sample.pooling import AnySample, RowSample
-from .sample.together import distinct_rows
 from .sample.units import tell_of_units, unit_factors
 from .solvers.linalg import Array, Indices, submatrix
 from .solvers.messages import StructureWarning, warn
@@ -26,15 +25,6 @@ def _codes(sample: RowSample) -> Indices:
     """Number the groups, or else the rows, from zero."""
     given = np.arange(len(sample.tasks)) if sample.groups is None else sample.groups
     return np.unique(given, return_inverse=True)[1]
-
-
-def counted_once(sample: RowSample) -> RowSample:
-    """Drop the copies of each row."""
-    rows = distinct_rows(sample)
-    if 1 < len(rows) < len(sample.tasks):
-        groups = None if sample.groups is None else sample.groups[rows]
-        sample = replace(sample.subset(rows), groups=groups)
-    return sample
 
 
 def squared_error(sample: RowSample, P: Array) -> float:

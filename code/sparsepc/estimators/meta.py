@@ -10,10 +10,11 @@ from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from ..agreement import agreement, dealt_units
-from ..borrowing import counted_once, pool_of
+from ..borrowing import pool_of
 from ..sample.pooling import AnySample
 from ..sample.reading import read_rows
 from ..sample.tables import check_spelling, read_labels
+from ..sample.together import counted_once
 from ..solvers.covariance import MatrixCovariance
 from ..solvers.fantope.screening import MAX_DENSE
 from ..solvers.linalg import Array
@@ -509,7 +510,8 @@ class MetaSparsePCA(FantopeModel):
         tasks : array or Series of length n
             Each row's task.
         groups : array or Series of length n, optional
-            Labels for blocks of dependent rows, which are then dealt out whole.
+            Labels for blocks of dependent rows, which are then dealt out whole. Exact
+            copies of a row count once.
 
         Returns
         -------
@@ -522,6 +524,7 @@ class MetaSparsePCA(FantopeModel):
         model = clone(self)
         with model._fitting() as options:
             sample = read_rows(X, self.missing, tasks, groups, **options)
+        sample = counted_once(sample)
         units = dealt_units(sample)
         leverages = (model._fit(X, sample).components_ ** 2).sum(axis=0)
         rng = np.random.default_rng(self.random_state)

@@ -19,7 +19,7 @@ from ..solvers.power import power_method
 from .layers import Layer, layers_of
 from .pooling import AnySample, RowSample
 from .ranks import normal_scores, sparse_normal_scores
-from .together import distinct_rows
+from .together import counted_once
 
 FIRST_TRIED, N_DRAWS = 10, 39
 
@@ -51,10 +51,9 @@ def against_chance(
         Z = sparse_normal_scores(sample.table)
         draw = partial(_sparse_shuffle, Z)
         return _compared(RowSample(Z).X, draw, rng, most, n_draws)
-    rows = distinct_rows(sample)
-    groups = None if sample.groups is None else sample.groups[rows]
+    sample = counted_once(sample)
     spectra = []
-    for layer in layers_of(sample.table[rows], sample.tasks[rows], groups):
+    for layer in layers_of(sample.table, sample.tasks, sample.groups):
         Z = normal_scores(layer.table, layer.strata)
         draw = partial(_rearranged, layer, Z)
         spectra.append(_compared(Operator(np.nan_to_num(Z)), draw, rng, most, n_draws))

@@ -1,4 +1,4 @@
-"""The rows that folds and halves must keep together, when no groups are given."""
+"""Copies and neighbours: rows that must count once, or stay together."""
 
 from copy import copy
 
@@ -13,11 +13,16 @@ from .repeats import originals
 N_RUNS = 10  # of consecutive rows, in each task; two for each of five folds
 
 
-def distinct_rows(sample: RowSample) -> Indices:
-    """Return the positions of the rows that are not copies."""
+def counted_once(sample: RowSample) -> RowSample:
+    """Drop the copies of each row, unless that would leave a task only one."""
     if issparse(sample.table):
-        return np.arange(len(sample.tasks))
-    return np.unique(originals(sample.table, sample.tasks))
+        return sample
+    rows = np.unique(originals(sample.table, sample.tasks))
+    if len(rows) == len(sample.tasks) or np.bincount(sample.tasks[rows]).min() < 2:
+        return sample
+    groups = None if sample.groups is None else sample.groups[rows]
+    part = sample.subset(rows)
+    return part if groups is None else with_groups(part, groups)
 
 
 def runs(tasks: Indices) -> Indices:
