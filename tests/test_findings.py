@@ -80,7 +80,7 @@ def test_tuning_rules():
     assert means("tuning", "captured", "rule", truth="decaying").idxmax() == "stability"
     kept = means("tuning", "size", "rule", truth="dense", n=200)
     assert kept.stability < 3 < kept.one_se < 95 < kept.paired_se
-    assert where(results("rank"), rank=3, n=50).chosen.mode().item() == 2
+    assert where(results("rank"), rank=3, n=50).chosen.max() < 3
 
 
 def test_sparsity_needs_a_sparse_truth_and_enough_rows():
@@ -626,10 +626,41 @@ def test_the_pairs_against_pma():
     assert theirs["size"]["tuned, 0.5"] > 45 and 10 < ours["size"]["tuned, 0.5"] < 20
 
 
-def test_the_verdict_seldom_finds_anything_in_noise_unless_rows_repeat():
-    found, nothing = (
-        means("verdicts", word, "design") for word in ("found", "nothing")
-    )
-    assert found[list(NOISE)].max() <= 0.03 and nothing[list(NOISE)].min() > 0.85
-    assert found["Every row given twice"] > 0.5
-    assert found["Correlation 0.2"] < 0.5 < 0.9 < found["Correlation 0.4"]
+def test_confirmation_is_seldom_fooled_where_the_customary_checks_are():
+    rates = results("verdicts").groupby(["planted", "design"]).mean()
+    null, planted = rates.loc[False], rates.loc[True]
+    assert null.found.max() <= 0.05 and planted["false"].max() <= 0.05
+    independent = ["Gaussian", "Only 30 rows", "Skewed", "A fifth missing"]
+    assert null.horn.drop(independent).min() > 0.9
+    assert null.stable[["Trends", "Random walks", "Walks with gaps"]].min() > 0.8
+    assert null.rejected[independent].mean() < 0.08
+    fooling = ["Compound growth", "Three spoilt rows", "Groups of 4, unnamed"]
+    assert null.rejected[fooling].min() > 0.25
+    assert planted.found["Only 30 rows"] < 0.3 < planted.rejected["Only 30 rows"]
+    assert planted.found.drop("Only 30 rows").min() > 0.8
+
+
+def test_intervals_cover_except_for_a_lucky_stray():
+    counts = results("verdicts").groupby(["planted", "design"]).sum()
+    related = (counts.related_covered / counts.related).loc[True].dropna()
+    unrelated = (counts.unrelated_covered / counts.unrelated).dropna()
+    assert len(related) == 10 and related.min() > 0.9 and unrelated[False].min() > 0.85
+    assert unrelated[True, "Gaussian"] < 0.8
+
+
+def test_the_test_keeps_its_level_and_sees_sparse_and_dense_signals():
+    ours, first = (means("test-power", test, "signal") for test in ("rejected", "horn"))
+    assert ours["None"] < 0.07 and ours["2 at 0.5"] >= 0.7 > 0.15 > first["2 at 0.5"]
+    assert ours[["5 at 0.3", "10 at 0.2", "100 at 0.04"]].min() >= 0.8
+
+
+def test_a_few_sorted_classes_are_found():
+    found = means("sorted-classes", "found", "classes")
+    assert found[[2, 4]].min() > 0.95 > found[12]
+
+
+def test_the_first_of_the_shuffles_counts_three_blocks_and_errs_low():
+    wide = results("wide-count")
+    assert (wide["first"] == 3).mean() >= 0.9 > 0.5 > (wide.namesake == 3).mean()
+    faint = where(results("rank"), rank=3, n=200)
+    assert faint.chosen.mean() < 3 < faint.namesake.mean()

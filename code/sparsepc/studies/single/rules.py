@@ -22,6 +22,7 @@ from ...solvers.starts import N_STARTS, SHORTLISTED
 from ..metrics import vector_scores
 from ..runner import Rows, Study
 from .duel import sparse_pca
+from .verdicts import horn
 
 STABLE_SIZE, STABLE_SHARE = 10, 0.6
 
@@ -62,7 +63,8 @@ def count(
     X = rng.standard_normal((n, p))
     for strength in strengths[:rank]:
         X += np.sqrt(strength) * np.outer(rng.standard_normal(n), planted(rng, p, 10))
-    yield {"chosen": parallel_analysis(X, 5, n_permutations=19), "_top": norm(X, 2)}
+    chosen = parallel_analysis(X, 5, n_permutations=19)
+    yield {"chosen": chosen, "namesake": horn(X, rng, 19), "_top": norm(X, 2)}
 
 
 def exhaustive_best(X: Array, s: int) -> float:

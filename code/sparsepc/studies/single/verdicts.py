@@ -41,7 +41,7 @@ def horn(X: Array, rng: Generator, n_draws: int = 39) -> int:
     tables = [Z, *(rng.permuted(Z, axis=0) for _ in range(n_draws))]
     wide = len(Z) < Z.shape[1]
     own, *chance = (eigenvalues(A @ A.T if wide else A.T @ A)[::-1] for A in tables)
-    return int(np.cumprod(own > np.sort(chance, axis=0)[-2]).sum())
+    return int(np.cumprod(own > np.sort(chance, axis=0)[-(n_draws + 1) // 20]).sum())
 
 
 def plainly_stable(X: Array, size: int, rng: Generator) -> Array:
