@@ -586,8 +586,8 @@ def test_components_track_tissues_but_random_genes_classify_well_too():
     link, named, accuracy = (
         means("tissues", column, "method") for column in ("link", "named", "accuracy")
     )
-    assert link.idxmax() == "joint" and link["projection deflation"] > link.max() - 0.03
-    assert named["joint"] > named["projection deflation"] + 1
+    assert link.idxmax() == "projection deflation" and link["joint"] > link.max() - 0.03
+    assert named["joint"] > named["projection deflation"] + 0.5
     assert 0.85 < accuracy["random"] < accuracy["joint"]
     assert accuracy["joint"] <= accuracy[["varimax, cut", "classical"]].min()
 

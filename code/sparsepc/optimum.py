@@ -130,17 +130,20 @@ def is_easily_missed(X: Operator, counts: Any, n_starts: int = N_STARTS) -> bool
 
 
 def with_a_short_proof(
-    data: Covariance,
-    X: Operator,
-    k: int,
-    n_nonzero: Any,
-    n_starts: int = N_STARTS,
-    **settings: Any,
+    X: Operator, k: int, n_nonzero: Any, n_starts: int = N_STARTS, **settings: Any
 ) -> Components:
     """Search all columns, and let a brief branch and bound improve on the answer."""
-    settings |= {"work": SHORT_WORK, "verbose": False, "claims": False}
-    prover = Prover(X, k, max(n_starts, starts_for_all(X)), data=data, **settings)
-    return prover.solve(check_budgets(n_nonzero, None, [prover.p] * k))
+    solver = _Improver(X, k, max(n_starts, starts_for_all(X)), **settings)
+    return solver.solve(check_budgets(n_nonzero, None, [solver.p] * k))
+
+
+class _Improver(Solver):
+    def component(self, X: Operator, budget: Budget, basis: Array) -> Run:
+        run = super().component(X, budget, basis)
+        s = budget.n_nonzero or self.p
+        proof = Proof(X, X, s, run.v, run.values[-1] ** 2, SHORT_WORK)
+        proof.improve()
+        return run if proof.v is run.v else self.loop(X, proof.v, budget)
 
 
 @dataclass(kw_only=True)
@@ -150,7 +153,6 @@ class Prover(Solver):
     data: Covariance
     work: float
     verbose: bool
-    claims: bool = True
     optima: list[Optimum] = field(default_factory=list)
 
     def component(self, X: Operator, budget: Budget, basis: Array) -> Run:
@@ -165,8 +167,7 @@ class Prover(Solver):
         lost = np.abs(self.data.variances + self.X.shift - self.X.variances).sum()
         value, bound = (float(x - self.X.shift) for x in (proof.value, bound + lost))
         optimal = bound <= value * (1 + COARSE)
-        # Having no variance left has its own warning.
-        if self.claims and proof.value and not optimal:
+        if proof.value and not optimal:  # having no variance left has its own warning
             rounded = proof.closed <= proof.padded(proof.value)
             warn(
                 f"Component {len(basis) + 1} is not proved best: its variance is "

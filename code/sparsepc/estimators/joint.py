@@ -284,8 +284,7 @@ class JointSparsePCA(TunedModel):
             sharer = self._solver(sample, "projected")
             *first, counts = next(sharer.shared_out(self.n_nonzero_, [total]))
         if len(solver.dense) == solver.k and is_easily_missed(solver.X, counts):
-            proved = with_a_short_proof(sample.covariance, solver.X, solver.k, counts)
-            first.append(proved.components)
+            first.append(with_a_short_proof(solver.X, solver.k, counts).components)
         starts = [*first, *islice(solver.starts(counts), self.n_starts)]
         run = solver.climb(solver.race(starts, counts), counts, self.tol, self.max_iter)
         self.converged_ = run.converged

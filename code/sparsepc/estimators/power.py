@@ -301,7 +301,7 @@ class SparsePowerPCA(TunedModel):
                 return self._prove(sample.covariance, X, k, **settings)
             settings["n_starts"] = self.n_starts
             if is_easily_missed(X, sparsity, self.n_starts):
-                return with_a_short_proof(sample.covariance, X, k, sparsity, **settings)
+                return with_a_short_proof(X, k, sparsity, **settings)
             limits = {"n_nonzero": sparsity, "l1_bound": self.l1_bound}
             return sparse_power_method(X, k, **limits, **settings)
 

@@ -46,6 +46,13 @@ class Proof:
                     break
         return self.padded(self.closed)
 
+    def improve(self) -> None:
+        """Seek a better v until it is proved best or a tree is too large; no bound."""
+        self.closed = np.inf
+        while self.value and self.closed > (target := self.padded(self.value)):
+            if not self._settle(target, lambda *_: None):
+                break
+
     def _settle(self, level: float, report: Report) -> bool:
         """Rule this level out, or beat it. Give up after half the work that is left."""
         reserve, X = self.work_left / 2, self.X
