@@ -23,7 +23,7 @@ SPARSITIES = {
     "them are unrelated.",
     "given": "You chose the length of the lists.",
 }
-WIDTHS = 27, 9, 13, 18, 11, 8, 13
+WIDTHS = 27, 13, 9, 13, 18, 11, 8
 CONFIRMED = (
     "A variable is *confirmed* if, in rows that played no part in listing it, it goes "
     "with the rest of its list. If the rows or groups are independent, the chance of "
@@ -177,12 +177,12 @@ def components(analysis: Analysis) -> Iterator[str]:
     for j, (name, rows) in enumerate(by_component):
         shown = {
             "Variable": [escaped(shortened(name, 120)) for name in rows.variable],
+            "Confirmed": rows.confirmed.map({True: "yes", False: "no"}),
             "Weight": rows.weight.map(signed),
             "Correlation": rows.correlation.map(signed),
             "Interval": rows.low.map(signed) + " to " + rows.high.map(signed),
             "Stability": rows.stability.map(percent),
             "p": rows.p_value.map(_p),
-            "Confirmed": rows.confirmed.map({True: "yes", False: "no"}),
         }
         yield f'::: {{.block breakable="false"}}\n### {name}'
         yield " ".join(_describe(analysis, j, rows))
