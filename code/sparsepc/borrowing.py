@@ -11,7 +11,7 @@ import numpy as np
 from .sample.centring import members_of, task_counts
 from .sample.noise import noise_maxima
 from .sample.pooling import AnySample, RowSample
-from .sample.units import tell_of_units, unit_factors
+from .sample.units import in_one_unit, unit_factors
 from .solvers.linalg import Array, Indices, submatrix
 from .solvers.messages import StructureWarning, warn
 
@@ -85,10 +85,7 @@ class Pool:
         own = task_counts(sample.table, sample.tasks)
         counts = np.vstack([np.full_like(own, self.units)] * 2 + [own])
         factors = unit_factors(np.array(variances), counts)[2:]
-        tell_of_units(factors, ["novel"], sample.labels, match)
-        if match and (factors != 1).any():
-            return replace(sample, task_units=factors)
-        return sample
+        return in_one_unit(sample, factors, ["novel"], match)
 
     def noise(self, sample: RowSample, error: float, seed: int | None) -> float:
         """Return the largest error that the rows suggest, scaled to their true one."""

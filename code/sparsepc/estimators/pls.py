@@ -246,10 +246,8 @@ class SparsePLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     def _standardised(self, X: Any, Y: Any) -> list[Array]:
         """Return X, and Y unless it is None, in the units of the fit."""
         check_is_fitted(self, "x_weights_")
-        given, tables = (
-            {"X": as_pandas(X)} | ({} if Y is None else {"Y": _as_columns(Y)}),
-            [],
-        )
+        given = {"X": as_pandas(X)} | ({} if Y is None else {"Y": _as_columns(Y)})
+        tables = []
         for name, table in given.items():
             if isinstance(table, pd.DataFrame) and self._labels[name] is not None:
                 check_same_columns(

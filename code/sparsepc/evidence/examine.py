@@ -11,13 +11,13 @@ from ..agreement import agreement, dealt_units
 from ..estimators.joint import JointSparsePCA
 from ..estimators.power import PowerPCA, SparsePowerPCA
 from ..sample.chance import Spectrum
+from ..sample.together import kept_rows
 from ..solvers.messages import warn
 from ..solvers.settings import check_choice, check_count, check_settings
 from . import notices
 from .confirmation import LEVEL
 from .examination import Examination
 from .finding import best_finding
-from .fitting import kept_rows
 from .held_out import held_out_shares
 from .influence import influence
 from .permutation import table_p_value

@@ -12,7 +12,7 @@ from ..estimators.joint import JointSparsePCA
 from ..sample.centring import Mask
 from ..sample.chance import FIRST_TRIED, Spectrum, against_chance
 from ..sample.pooling import RowSample
-from ..sample.together import with_groups
+from ..sample.together import kept_rows
 from .influence import dominant, influence
 from .preparation import FEWEST_ROWS, Prepared
 
@@ -52,13 +52,6 @@ def fit_without_dominant_rows(table: Prepared, model: JointSparsePCA) -> Fit:
     rows = pd.DataFrame({"share": shares, "set_aside": ~kept}, labels)[shares > 0]
     rows = rows.sort_values(["set_aside", "share"], ascending=False)
     return Fit(fitted, spectrum, sample, kept, rows, [w.message for w in caught])
-
-
-def kept_rows(sample: RowSample, kept: Mask) -> RowSample:
-    if kept.all():
-        return sample
-    part = sample.subset(kept)
-    return part if sample.groups is None else with_groups(part, sample.groups[kept])
 
 
 def _usable(table: Prepared, kept: Mask) -> bool:

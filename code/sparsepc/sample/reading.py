@@ -1,8 +1,7 @@
 """The one way in: users' rows or covariances become a `Sample`, or are refused."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,9 +15,7 @@ from ..solvers.settings import check_count
 from .centring import task_counts, task_variances
 from .pooling import AnySample, CovarianceSample, RowSample
 from .tables import as_pandas, check_same_columns, read_labels, read_table
-from .units import tell_of_units, unit_factors
-
-Kind = TypeVar("Kind", RowSample, CovarianceSample)
+from .units import in_one_unit, unit_factors
 
 
 def read_rows(
@@ -44,22 +41,9 @@ def read_rows(
     sample = RowSample(table, codes, blocks, **options)
     if len(names) > 1 and sample.scale != "task":
         variances = task_variances(table, codes, sample.task_means, sample.centre)
-        counts = task_counts(table, codes)
-        return _in_one_unit(sample, variances, counts, names, match_units)
+        factors = unit_factors(variances, task_counts(table, codes))
+        return in_one_unit(sample, factors, names, match_units)
     return sample
-
-
-def _in_one_unit(
-    sample: Kind, variances: Array, counts: Any, tasks: Any, match: bool
-) -> Kind:
-    """One scale serves all tasks, so larger units would drown the others."""
-    factors = unit_factors(variances, counts)
-    tell_of_units(factors, tasks, sample.labels, match)
-    return (
-        replace(sample, task_units=factors)
-        if match and (factors != 1).any()
-        else sample
-    )
 
 
 def read_covariances(
@@ -90,10 +74,8 @@ def read_covariances(
     sample = CovarianceSample(matrices, sizes=counts, labels=labels, **options)
     if sample.scale == "task":
         return sample
-    tasks = range(len(counts))
-    return _in_one_unit(
-        sample, np.array(variances), counts[:, None], tasks, match_units
-    )
+    factors = unit_factors(np.array(variances), counts[:, None])
+    return in_one_unit(sample, factors, range(len(counts)), match_units)
 
 
 def check_usable(sample: AnySample, among: Indices, of: str = "") -> None:

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.sparse import issparse
 
 from ..solvers.linalg import Indices
+from .centring import Mask
 from .pooling import RowSample
 from .repeats import originals
 
@@ -17,12 +18,18 @@ def counted_once(sample: RowSample) -> RowSample:
     """Drop the copies of each row, unless that would leave a task only one."""
     if issparse(sample.table):
         return sample
-    rows = np.unique(originals(sample.table, sample.tasks))
-    if len(rows) == len(sample.tasks) or np.bincount(sample.tasks[rows]).min() < 2:
+    firsts = originals(sample.table, sample.tasks) == np.arange(len(sample.tasks))
+    if np.bincount(sample.tasks[firsts]).min() < 2:
         return sample
-    groups = None if sample.groups is None else sample.groups[rows]
-    part = sample.subset(rows)
-    return part if groups is None else with_groups(part, groups)
+    return kept_rows(sample, firsts)
+
+
+def kept_rows(sample: RowSample, kept: Mask) -> RowSample:
+    """Return a sample of these rows, with their groups."""
+    if kept.all():
+        return sample
+    part = sample.subset(kept)
+    return part if sample.groups is None else with_groups(part, sample.groups[kept])
 
 
 def runs(tasks: Indices) -> Indices:

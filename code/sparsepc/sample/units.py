@@ -1,11 +1,15 @@
 """Tasks that were measured in other units than the rest."""
 
-from typing import Any
+from dataclasses import replace
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ..solvers.linalg import Array
 from ..solvers.messages import StructureWarning, listing, shown, warn
+from .pooling import CovarianceSample, RowSample
+
+Kind = TypeVar("Kind", RowSample, CovarianceSample)
 
 # The factor by which a column's variance in one task may exceed, or fall short of, that
 # in the median task, and an allowance for chance, which shrinks variances more than it
@@ -33,17 +37,19 @@ def unit_factors(variances: Array, counts: Any) -> Array:
     return np.exp(logs / 2)
 
 
-def tell_of_units(factors: Array, tasks: Any, columns: Any, matched: bool) -> None:
+def in_one_unit(sample: Kind, factors: Array, tasks: Any, match: bool) -> Kind:
+    """Name the tasks in other units, which would drown the rest; rescale if `match`."""
     if not len(places := np.argwhere(factors != 1)):
-        return
+        return sample
     task, column = places[0]
     word = "more" if factors[task, column] > 1 else "less"
-    name = column if columns is None else columns[column]
+    name = column if sample.labels is None else sample.labels[column]
     odd = listing([tasks[i] for i in np.unique(places[:, 0])])
-    action = "were brought to the others' scale" if matched else "were left as they are"
+    action = "were brought to the others' scale" if match else "were left as they are"
     warn(
         f"Column {shown(name)} varies far {word} in task {shown(tasks[task])} than in "
         f"most. Such columns ({len(places)} in all, in task(s) {odd}) {action}. Look "
         "for outliers, or for other units, which scale='task' allows.",
         StructureWarning,
     )
+    return replace(sample, task_units=factors) if match else sample
