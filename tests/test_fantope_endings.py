@@ -16,9 +16,9 @@ from sparsepc import (
     StructureWarning,
     fantope_admm,
 )
+from sparsepc.penalties import PENALTY_FRACTIONS
 from sparsepc.solvers.fantope.answer import Answer, doubts_if_settled
 from sparsepc.studies.audit import independent_gap
-from sparsepc.tuning import PENALTY_FRACTIONS
 
 
 @pytest.fixture(scope="module")

@@ -10,8 +10,9 @@ from sparsepc import (
     stability_selection,
 )
 from sparsepc.datasets import planted, spiked
+from sparsepc.penalties import penalty_path
 from sparsepc.sample.pooling import RowSample
-from sparsepc.tuning import penalty_path, score_fold, size_grid, size_path
+from sparsepc.tuning import score_fold, size_grid, size_path
 
 
 @pytest.mark.parametrize("model", [SparsePowerPCA(), FantopePCA(penalty="cv")])

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,17 +12,11 @@ from .sample.centring import Mask
 from .sample.pooling import AnySample, RowSample
 from .sample.together import with_copies_grouped
 from .shares import projected_share
-from .solvers.covariance import square_root, strongest_links
-from .solvers.fantope.problem import ROUGH_TOL
-from .solvers.fantope.result import FantopeResult
-from .solvers.fantope.solve import solve_fantope
+from .solvers.covariance import square_root
 from .solvers.linalg import Array, Indices
 from .solvers.settings import check_settings
 from .solvers.sparse_power import sparse_power_path
 
-PENALTY_FRACTIONS = np.geomspace(1, 0.03, 12)
-SIZE_FRACTIONS = [*0.8 ** np.arange(30), 0]  # short steps, as overshooting is slow
-CHEAP = 100  # with no more linked variables, only a clear fall ends the path
 LARGEST_REFINED = 100  # beyond this, a few variables more or less tell a reader nothing
 
 Path = Callable[..., Iterable[Any]]
@@ -169,41 +163,3 @@ def sizes_near_best(curve: TuningCurve, rule: str = "best") -> list[int]:
 def size_path(train: RowSample, sizes: Sequence[int], k: int) -> Iterator[Array]:
     fits = sparse_power_path(square_root(train.covariance), sizes, k)
     return (fit.components for fit in fits)
-
-
-def penalty_path(train: RowSample, fractions: Array, k: int) -> Iterator[Array]:
-    """Fit the Fantope at these fractions of the penalty at which it is diagonal."""
-    for penalty in strongest_links(train.covariance).max() * fractions:
-        # Held-out variance does not need the tolerance that a support needs.
-        yield solve_fantope(train.covariance, k, penalty, ROUGH_TOL).components
-
-
-def scores_while_they_pay(held_out: Validator, links: Array, k: int) -> Array:
-    """Score the default penalties, largest first, while going on seems able to pay.
-
-    It does not once the score has fallen from a peak that classical PCA, where
-    the path ends, does not reach. The smaller penalties would be by far the slowest.
-    """
-    classical = partial(size_path, sizes=[len(links)], k=k)
-    path_end = cache(lambda: held_out(classical, "classical PCA").mean())
-    columns = []
-    for fraction in PENALTY_FRACTIONS[:, None]:
-        path = partial(penalty_path, fractions=fraction, k=k)
-        columns.append(held_out(path, f"{fraction[0]:.2f} of the largest penalty"))
-        peak = max(columns, key=np.mean)
-        fall = (1 - ROUGH_TOL) * peak - columns[-1]  # less could be the solver's error
-        cheap = np.count_nonzero(links > fraction * links.max()) <= CHEAP
-        doubt = standard_error(fall)[0] if cheap else 0
-        if fall.mean() > doubt and path_end() < peak.mean():
-            break
-    return np.hstack(columns)
-
-
-def fit_of_size(
-    solve: Callable[[float], FantopeResult], penalty: float, size: int
-) -> FantopeResult:
-    """Lower the penalty until the fit has at least `size` variables, or it is zero."""
-    for fraction in SIZE_FRACTIONS:
-        if len((fit := solve(fraction * penalty)).support) >= size:
-            break
-    return fit

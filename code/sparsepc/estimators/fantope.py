@@ -11,6 +11,12 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from ..parallel import step_counter
+from ..penalties import (
+    PENALTY_FRACTIONS,
+    fit_of_size,
+    penalty_path,
+    scores_while_they_pay,
+)
 from ..sample.noise import automatic_penalty, noise_maxima
 from ..sample.pooling import AnySample, RowSample
 from ..sample.together import with_copies_grouped
@@ -29,14 +35,7 @@ from ..solvers.settings import (
     check_fantope_settings,
     check_number,
 )
-from ..tuning import (
-    PENALTY_FRACTIONS,
-    TuningCurve,
-    fit_of_size,
-    penalty_path,
-    scores_while_they_pay,
-    validator,
-)
+from ..tuning import TuningCurve, validator
 from .base import TunedModel
 
 HIGH_RANK = 3  # times k; beyond it the top k directions stand for too little
