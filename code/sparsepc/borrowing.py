@@ -37,7 +37,7 @@ def squared_error(sample: RowSample, P: Array) -> float:
 
     def contribution(rows: Indices | slice) -> Array:
         C = sample.X.T.part(rows).T.covariance()
-        C = C if sample.observed is None else C / sample.coverage
+        C = C / sample.coverage if sample.pairwise else C
         # A unit that adds to two variances takes that much from their correlation.
         return C - P * (C.diagonal() + C.diagonal()[:, None]) / 2 if sample.scale else C
 

@@ -11,15 +11,15 @@ from scipy.sparse import csc_array
 
 from .counts import CountSearch
 from .parallel import run_jobs
-from .sample.centring import Mask
 from .sample.layers import layers_of, permutation_p_value
 from .sample.pooling import RowSample
 from .sample.ranks import less_means
 from .solvers.budgets import Budget
+from .solvers.covariance import Covariance
 from .solvers.linalg import Array, Indices
 from .solvers.operator import Operator
 from .solvers.sparse_pls import PairResult, best_pair, pair_starts
-from .tuning import Path, validator
+from .tuning import validator
 
 ROUGH = 1e-3, 20  # a tolerance and a cap on steps that are enough to compare counts
 ROUGH_STARTS = 4
@@ -78,35 +78,41 @@ class Tables:
         return np.asarray((a * b).sum(axis=0) / np.where(lengths > 0, lengths, 1))
 
 
-def _path(train: Tables, sizes: list[int], fixed: tuple[Any, ...]) -> Iterator[Any]:
+def _path(
+    train: RowSample, sizes: list[int], fixed: tuple[Any, ...], p: int
+) -> Iterator[Array]:
+    """Yield each pair's weights as two rows over the columns of both tables."""
+    tables = Tables(*np.hsplit(train.X.dense(), [p]))
     counts = ([count or s for count in fixed] for s in sizes)
-    return train.pairs(counts, ROUGH_STARTS, *ROUGH)
+    for pair in tables.pairs(counts, ROUGH_STARTS, *ROUGH):
+        V = np.zeros((2, train.X.shape[1]))
+        if pair:
+            V[0, :p] = pair.x_weights
+            V[1, p:] = pair.y_weights
+        yield V
 
 
-def _score_fold(test: Mask, sample: RowSample, path: Path, p: int) -> list[Any]:
-    """Return each pair's held-out covariance and correlation."""
-    train = sample.subset(~test)
-    A, B = np.hsplit(sample.table[test] - train.mean, [p])
-    results = []
-    for pair in path(Tables(*np.hsplit(train.X.dense(), [p]))):
-        u, v = (pair.x_weights, pair.y_weights) if pair else (0 * A[0], 0 * B[0])
-        results.append([(A @ u) @ (B @ v), Tables(A, B).correlations(u, v)])
-    return results
+def _link(fitted: Covariance, judged: Covariance, V: Array) -> list[float]:
+    """Return the covariance and the correlation of a pair's held-out scores."""
+    between = judged.covariance_times(V) @ V.T
+    lengths = np.sqrt(between.diagonal().clip(0).prod())
+    return [between[0, 1], between[0, 1] / (lengths or 1)]
 
 
 def tuned_counts(tables: Tables, groups: Any, model: Any) -> tuple[Any, Any]:
     """Choose one count for both tables, then each in turn; say what kind each is."""
     sample = RowSample(np.hstack(tables.normalised()), groups=groups)
     widths = tables.A.shape[1], tables.B.shape[1]
-    judge = validator(sample, model, partial(_score_fold, p=widths[0]))
+    judge = validator(sample, model, _link)
 
     def search(width: int, *fixed: int | None) -> CountSearch:
-        return CountSearch(judge, partial(_path, fixed=fixed), width, model.rule)
+        path = partial(_path, fixed=fixed, p=widths[0])
+        return CountSearch(judge, path, width, model.rule)
 
     def choice(counts: CountSearch) -> tuple[int, str]:
         if peak := counts.peak():
             return peak, "peak"
-        return counts.summary(model.keep), "summary" if counts.p > 1 else "given"
+        return counts.keeping(model.keep)[0], "summary" if counts.p > 1 else "given"
 
     s, first = choice(search(widths[0], None, search(max(widths), None, None).best()))
     t, second = choice(search(widths[1], s, None))

@@ -15,12 +15,13 @@ from matplotlib.colors import CenteredNorm
 from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
 from sklearn.utils.validation import check_is_fitted
 
+from .counts import size_grid
 from .estimators.base import LoadingsModel
 from .sample.reading import check_usable, read_rows
 from .sample.tables import read_labels
 from .solvers.linalg import Array, Indices
 from .solvers.settings import check_count, check_settings
-from .tuning import size_grid, size_path
+from .tuning import size_path
 
 ACCENT, CONTEXT = "#D55E00", "#9A9A9A"
 

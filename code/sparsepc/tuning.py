@@ -1,4 +1,4 @@
-"""Choosing the sparsity: by cross-validation, or to reach a given size."""
+"""Cross-validation: the folds, their scores, and the curve that they trace."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,14 +12,13 @@ from .sample.centring import Mask
 from .sample.pooling import AnySample, RowSample
 from .sample.together import with_copies_grouped
 from .shares import projected_share
-from .solvers.covariance import square_root
-from .solvers.linalg import Array, Indices
+from .solvers.covariance import Covariance, square_root
+from .solvers.linalg import Array
 from .solvers.settings import check_settings
 from .solvers.sparse_power import sparse_power_path
 
-LARGEST_REFINED = 100  # beyond this, a few variables more or less tell a reader nothing
-
 Path = Callable[..., Iterable[Any]]
+Measure = Callable[[Covariance, Covariance, Any], Any]
 Validator = Callable[..., Array]
 
 
@@ -111,15 +110,20 @@ def standard_error(scores: Array) -> Array:
     return scores.std(axis=0) / np.sqrt(max(len(scores) - 1, 1))
 
 
-def score_fold(test: Mask, sample: RowSample, path: Path) -> list[float]:
+def projected(fitted: Covariance, judged: Covariance, V: Array) -> float:
+    return projected_share(judged, V)
+
+
+def score_fold(
+    test: Mask, sample: RowSample, path: Path, measure: Measure = projected
+) -> list[Any]:
+    """Fit a path without the `test` rows, and measure each of its fits on them."""
     train = sample.subset(~test)
-    held_out = train.held_out(sample.table[test], sample.tasks[test])
-    return [projected_share(held_out, fit) for fit in path(train)]
+    judged = train.held_out(sample.table[test], sample.tasks[test])
+    return [measure(train.covariance, judged, fit) for fit in path(train)]
 
 
-def validator(
-    sample: AnySample, model: Any, score: Callable[..., Any] = score_fold
-) -> Validator:
+def validator(sample: AnySample, model: Any, measure: Measure = projected) -> Validator:
     """Draw folds by the model's settings; return what scores a path on each of them."""
     if not isinstance(sample, RowSample):
         raise ValueError(
@@ -133,31 +137,10 @@ def validator(
     bar = {"total": len(tests), "disable": not model.verbose}
 
     def scores(path: Path, name: str = "folds") -> Array:
-        job = partial(score, sample=sample, path=path)
+        job = partial(score_fold, sample=sample, path=path, measure=measure)
         return np.array(run_jobs(job, tests, model.n_jobs, desc=name, **bar))
 
     return scores
-
-
-def size_grid(p: int) -> Indices:
-    """Return counts from 1 to p, in steps that grow with the count."""
-    sizes = [1]
-    while sizes[-1] < p:
-        s = sizes[-1]
-        # Searching among supports of thousands is slow, and they are hardly sparse.
-        growth = 4 / 3 if s < 100 else 2 if s < 500 else p
-        sizes.append(min(p, s + 1 if s < 6 else round(s * growth)))
-    return np.array(sizes)
-
-
-def sizes_near_best(curve: TuningCurve, rule: str = "best") -> list[int]:
-    """Return up to five untried counts on each side of the one that the rule takes."""
-    tried, best = curve.values, curve.choose(rule)
-    if tried[best] == tried[-1] or tried[best] > LARGEST_REFINED:
-        return []
-    below, above = tried[max(best - 1, 0)], tried[best + 1]
-    between = np.linspace([below, tried[best]], [tried[best], above], 7).round()
-    return sorted(set(between.astype(int).ravel().tolist()) - set(tried))
 
 
 def size_path(train: RowSample, sizes: Sequence[int], k: int) -> Iterator[Array]:

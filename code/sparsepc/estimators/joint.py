@@ -9,46 +9,46 @@ from typing import Any, Self
 import numpy as np
 
 from ..counts import KEEP, CountSearch
+from ..lists import lists_of
 from ..optimum import is_easily_missed, with_a_short_proof
-from ..sample.centring import Mask
 from ..sample.chance import against_chance
 from ..sample.pooling import AnySample, RowSample
-from ..shares import both_shares
+from ..sample.together import with_copies_grouped
+from ..shares import both_shares, predicted_share
+from ..solvers.block import BlockRun
 from ..solvers.budgets import check_budgets
-from ..solvers.covariance import Covariance, square_root
-from ..solvers.joint import N_STARTS, TOL, JointSolver
+from ..solvers.covariance import square_root
+from ..solvers.joint import N_STARTS, TOL, JointSolver, finished
 from ..solvers.linalg import Array
 from ..solvers.messages import StructureWarning, warn, warn_unconverged
 from ..solvers.settings import check_choice, check_count, check_grid_counts
-from ..tuning import Path, TuningCurve, validator
+from ..tuning import Path, TuningCurve, Validator, validator
 from .base import TunedModel
 from .power import recorded
 
 
-def _shares(train: AnySample, judged: Covariance, path: Path) -> list[list[float]]:
-    """Return each fit's projected and predicted shares of `judged`."""
-    return [both_shares(train.covariance, judged, V) for V in path(train)]
-
-
-def _score_fold(test: Mask, sample: RowSample, path: Path) -> list[list[float]]:
-    train = sample.subset(~test)
-    return _shares(train, train.held_out(sample.table[test], sample.tasks[test]), path)
-
-
-def _own(sample: AnySample, path: Path) -> Array:
+def _on_itself(sample: AnySample, path: Path) -> Array:
     """With no rows to hold out, score the fits on their own covariance."""
-    return np.array([_shares(sample, sample.covariance, path)])
+    data = sample.covariance
+    return np.array([[both_shares(data, data, V) for V in path(sample)]])
 
 
 @dataclass(eq=False, repr=False)
 class JointSparsePCA(TunedModel):
-    """Several sparse components at once, with a short list of variables for each.
+    """Several sparse components at once, each with a list of its own length.
 
-    The fit maximises `det(VSV')` over unit loadings V with at most `n_nonzero`
-    non-zero entries each, where S is the covariance of the columns. That is the
-    product of the scores' adjusted variances, so a component that repeats another
-    earns nothing. A block of vectors climbs from several starts, a varimax rotation
-    of the classical components among them, to a peak that need not be the highest.
+    By default a variable is listed if its correlation with a score passes a cut. The
+    cut is half of that score's strongest correlation, or what chance allows if that
+    is higher. The fit climbs the sum of `variance * (correlation^2 - cut^2)` over the
+    lists, with the scores held at right angles. A variable must also beat chance
+    with its own part in the score left out, and reach 0.5 so to join a second list.
+    Nothing is drawn at random. If a list passes 100 variables, every list keeps only
+    its strongest, and a warning says how many more there are.
+
+    Given counts, or `keep`, the fit maximises `det(VSV')` over unit loadings V with
+    that many non-zero entries each, where S is the covariance of the columns. That is
+    the product of the scores' adjusted variances, so a component that repeats another
+    earns nothing. Either climb ends at a peak that need not be the highest.
 
     Parameters
     ----------
@@ -56,44 +56,45 @@ class JointSparsePCA(TunedModel):
         How many components to find, k. "auto" counts those that are stronger than
         chance, as `parallel_analysis` does; if none is, it warns and fits one.
     n_nonzero : int or sequence of int or "auto", default "auto"
-        A count of non-zero loadings, or a count a component. "auto" cross-validates.
-        If held-out variance peaks within half the variables, it takes the peak, and
-        shares it out among the components. Otherwise it takes the least common count
-        that meets `keep`, and warns that this is a summary. After `fit_covariance` it
-        is always a summary, judged on S itself.
+        A count of non-zero loadings, or a count a component. "auto" uses the cut,
+        unless `keep` or `grid` is given. After `fit_covariance`, the cut allows for
+        chance only if it is told `n_samples`.
     nonnegative : bool, default False
         Whether to forbid negative loadings.
     objective : {"volume", "projected"}, default "volume"
         "projected" maximises the sum of `explained_variance_ratio_` instead. Its
-        scores can be strongly correlated, and its loadings nearly parallel.
-    keep : float, default 0.95
-        The share that a summary must keep of the held-out variance that classical PCA
-        predicts; under `nonnegative`, of what a fit with no count predicts.
+        scores can be strongly correlated, and its loadings nearly parallel. It takes
+        only the lengths of its lists from the cut.
+    keep : float, optional
+        Asks for the shortest summary: the least common count whose scores predict
+        this share, such as 0.95, of the variance that classical PCA predicts. It must
+        do so in all the rows, and in held-out rows by a standard error. Under
+        `nonnegative`, the comparison is with a fit that has no count.
     scale : bool, default False
         Whether to divide each column by its standard deviation.
     missing : {"error", "pairwise"}, default "error"
         Whether a gap (NaN) is refused, or each covariance is estimated from the rows
         in which both columns are observed. That is limited to 4,000 columns.
     grid : sequence of int, optional
-        The only counts that "auto" tries, besides 1 and p. All components then share
-        one count.
+        The only counts that a summary tries, besides 1 and p. It implies `keep=0.95`,
+        unless that is given.
     cv : int, default 5
-        The number of folds.
+        The number of folds, for a summary.
     rule : {"paired_se", "one_se", "best"}, default "paired_se"
-        How to read the tuning curve; see `TuningCurve.choose`.
+        Not used by the fit; a summary takes the least count that meets `keep`.
     n_jobs : int, optional
         The cores for cross-validation; -1 uses all.
     verbose : bool, default False
         Whether cross-validation shows its progress.
     n_starts : int, default 8
-        How many starts the final fit tries: the varimax rotation, components found
-        one at a time, the classical ones, and then random rotations of those.
+        How many starts a fit with counts tries: the varimax rotation, components
+        found one at a time, the classical ones, and then random rotations of those.
     tol : float, default 1e-8
         The final fit stops when a step raises the objective by this share or less.
     max_iter : int, default 10000
         The most steps of its last climb.
     random_state : int or None, default 0
-        Seeds the shuffles, the folds and the starts.
+        Seeds the shuffles, the folds and those starts.
 
     Attributes
     ----------
@@ -126,18 +127,20 @@ class JointSparsePCA(TunedModel):
     feature_names_in_ : ndarray of shape (p,)
         Their names, if all were strings.
     n_components_ : int
-        The number of components, k. Of those with equal counts, the one with the most
-        adjusted variance comes first.
+        The number of components, k. The one with the most adjusted variance comes
+        first, as far as a given list of counts allows.
     n_nonzero_ : int or sequence of int
-        The count or counts used.
+        The count or counts used; under the cut, a list.
+    n_omitted_ : ndarray of shape (k,)
+        How many more variables passed each cut, and were left out for brevity.
     sparsity_ : str
-        Where they came from: "given", "peak" or "summary".
+        Where the counts came from: "cut", "summary" or "given".
     tuning_curve_ : TuningCurve or None
-        Under "auto", the held-out projected share at each common count.
+        For a summary, the held-out projected share at each common count.
     predicted_curve_ : TuningCurve or None
-        The same for the predicted share, from which a summary is chosen.
+        The same for the predicted share, from which it is chosen.
     n_iter_ : int
-        The final fit's round trips through the data, those of its starts included.
+        The steps of the last climb.
     converged_ : bool
         Whether the last climb met the tolerance.
 
@@ -145,9 +148,9 @@ class JointSparsePCA(TunedModel):
     ----------
     Zou, Hastie and Tibshirani (2006), "Sparse principal component analysis", for the
     adjusted variance. Journée, Nesterov, Richtárik and Sepulchre (2010), "Generalized
-    power method for sparse principal component analysis", for block iterations with
-    other objectives. Kaiser (1958), "The varimax criterion for analytic rotation in
-    factor analysis".
+    power method for sparse principal component analysis", for the block iteration with
+    a price on each variable. Kaiser (1958), "The varimax criterion for analytic
+    rotation in factor analysis".
 
     Examples
     --------
@@ -159,7 +162,7 @@ class JointSparsePCA(TunedModel):
     >>> X[:, 6:9] += rng.standard_normal((300, 1))  # and three share another
     >>> model = JointSparsePCA("auto").fit(X)
     >>> model.n_components_, model.n_nonzero_, model.sparsity_
-    (2, [6, 3], 'peak')
+    (2, [6, 3], 'cut')
     >>> model.summary().loc["PC2"].index.sort_values().tolist()
     [6, 7, 8]
     """
@@ -169,7 +172,7 @@ class JointSparsePCA(TunedModel):
     _: KW_ONLY
     nonnegative: bool = False
     objective: str = "volume"
-    keep: float = KEEP
+    keep: float | None = None
     n_starts: int = N_STARTS
     tol: float = TOL
 
@@ -211,7 +214,8 @@ class JointSparsePCA(TunedModel):
                     "With n_components='auto', n_nonzero cannot be a list."
                 )
             k = 1
-        self._check_shared(self.get_params() | {"n_components": k})
+        keep = KEEP if self.keep is None else self.keep
+        self._check_shared(self.get_params() | {"n_components": k, "keep": keep})
         check_count(k, f"With n_features = {p}, n_components", p)
         if tuned := isinstance(counts, str | None):
             check_choice(counts, "n_nonzero, if not a count,", ("auto",))
@@ -219,18 +223,13 @@ class JointSparsePCA(TunedModel):
             check_budgets(counts, None, [p] * k)
         check_grid_counts(self.grid, p if tuned else np.inf)
 
-    def _solver(self, sample: AnySample, objective: str) -> JointSolver:
+    def _solver(self, sample: AnySample) -> JointSolver:
         X, k = square_root(sample.covariance), self.n_components_
-        return JointSolver(X, k, objective, bool(self.nonnegative), self.random_state)
+        nonnegative = bool(self.nonnegative)
+        return JointSolver(X, k, self.objective, nonnegative, self.random_state)
 
-    def _common_path(self, train: AnySample, sizes: list[int]) -> Iterator[Array]:
-        return self._solver(train, self.objective).path(sizes)
-
-    def _shared_path(self, train: AnySample, sizes: list[int]) -> Iterator[Array]:
-        # The volume would spend variables on making overlapping blocks orthogonal.
-        solver = self._solver(train, "projected")
-        for V, counts in solver.shared_out(self.n_nonzero_, sizes):
-            yield solver.race([V, solver.rotated], counts) if len(solver.dense) else V
+    def _path(self, train: AnySample, sizes: list[int]) -> Iterator[Array]:
+        return self._solver(train).path(sizes)
 
     def _count_components(self, sample: AnySample) -> int:
         if not isinstance(self.n_components, str):
@@ -244,55 +243,73 @@ class JointSparsePCA(TunedModel):
             )
         return max(count, 1)
 
-    def _sparsity(self, sample: AnySample) -> int | None:
-        """Choose k and the counts; return a total, if it is still to be shared out."""
-        self.n_components_ = k = self._count_components(sample)
-        self.n_nonzero_: Any = self.n_nonzero
-        self.sparsity_ = "given"
+    def _solve(self, sample: AnySample, sparsity: None) -> Array:
+        self.n_components_ = self._count_components(sample)
+        self.n_omitted_ = np.zeros(self.n_components_, np.intp)
         self.tuning_curve_: TuningCurve | None = None
         self.predicted_curve_: TuningCurve | None = None
         if not isinstance(self.n_nonzero, str):
-            return None
-        p, rows = self.n_features_in_, isinstance(sample, RowSample)
-        judge = validator(sample, self, _score_fold) if rows else partial(_own, sample)
-        search = CountSearch(judge, self._common_path, p, self.rule, self.grid)
-        self.sparsity_ = "peak" if (peak := search.peak()) else "summary"
-        self.n_nonzero_ = peak or search.summary(self.keep)
-        self.tuning_curve_, self.predicted_curve_ = search.curve(0), search.curve(1)
-        if not peak:
-            self._warn_of_summary(rows)
-        elif k > 1 and self.grid is None:
-            return CountSearch(judge, self._shared_path, 2 * k * peak, self.rule).best()
-        return None
-
-    def _warn_of_summary(self, held_out: bool) -> None:
-        why = "Held-out variance has no clear peak within half the variables"
-        whole = "a fit with no count" if self.nonnegative else "classical PCA"
-        warn(
-            f"{why if held_out else 'There are no rows to hold out'}, so this is a "
-            f"summary and not a discovery: {self.n_nonzero_} of {self.n_features_in_} "
-            f"variables a component is the least found to keep {100 * self.keep:g}% of "
-            f"the variance that {whole} predicts.",
-            StructureWarning,
-        )
-
-    def _solve(self, sample: AnySample, total: int | None) -> Array:
-        before = getattr(sample.covariance, "passes", [0])[0]
-        solver, first = self._solver(sample, self.objective), list[Array]()
-        counts = kinds = np.broadcast_to(self.n_nonzero_, solver.k).tolist()
-        if total is not None:
-            sharer = self._solver(sample, "projected")
-            *first, counts = next(sharer.shared_out(self.n_nonzero_, [total]))
-        if len(solver.dense) == solver.k and is_easily_missed(solver.X, counts):
-            first.append(with_a_short_proof(solver.X, solver.k, counts).components)
-        starts = [*first, *islice(solver.starts(counts), self.n_starts)]
-        run = solver.climb(solver.race(starts, counts), counts, self.tol, self.max_iter)
+            self.sparsity_ = "given"
+            V, run = self._with_counts(sample, self.n_nonzero)
+        elif self.keep is None and self.grid is None:
+            self.sparsity_ = "cut"
+            V, run = self._with_a_cut(sample)
+        else:
+            self.sparsity_ = "summary"
+            V, run = self._shortest_summary(sample)
         self.converged_ = run.converged
         if not run.converged:
             gain = 1 - run.values[-2] / run.values[-1]
             warn_unconverged("The last step's gain", self.max_iter, gain, self.tol)
-        V, order = solver.finished(run.V, kinds)
-        if total is not None:
-            used = [counts[j] for j in order]
-            self.n_nonzero_ = used if np.ptp(used) else used[0]
-        return recorded(self, sample, V, solver.X.passes[0] - before)
+        return recorded(self, sample, V, 2 * (len(run.values) - 1))
+
+    def _with_counts(self, sample: AnySample, sizes: Any) -> tuple[Array, BlockRun]:
+        self.n_nonzero_ = sizes
+        solver = self._solver(sample)
+        counts = np.broadcast_to(sizes, solver.k).tolist()
+        starts = list(islice(solver.starts(counts), self.n_starts))
+        if len(solver.dense) == solver.k and is_easily_missed(solver.X, counts):
+            starts.insert(0, with_a_short_proof(solver.X, solver.k, counts).components)
+        run = solver.climb(solver.race(starts, counts), counts, self.tol, self.max_iter)
+        return finished(solver.X, run.V, counts)[0], run
+
+    def _with_a_cut(self, sample: AnySample) -> tuple[Array, BlockRun]:
+        if isinstance(sample, RowSample):
+            sample = with_copies_grouped(sample)
+        settings = bool(self.nonnegative), self.tol, self.max_iter
+        V, self.n_omitted_, run = lists_of(sample, self.n_components_, *settings)
+        self.n_nonzero_ = np.count_nonzero(V, axis=1).tolist()
+        if self.n_omitted_.any():
+            more = [f"{n:,} with PC{j}" for j, n in enumerate(self.n_omitted_, 1) if n]
+            warn(
+                f"The lists show only their {max(self.n_nonzero_)} strongest "
+                f"variables. More go with the scores: {', '.join(more)}.",
+                StructureWarning,
+            )
+        if self.objective == "projected":
+            return self._with_counts(sample, self.n_nonzero_)
+        return V, run
+
+    def _shortest_summary(self, sample: AnySample) -> tuple[Array, BlockRun]:
+        """Take the least count that keeps its share in the folds and in all rows."""
+        keep = KEEP if self.keep is None else self.keep
+        p, data = self.n_features_in_, sample.covariance
+        judge: Validator = partial(_on_itself, sample)
+        if isinstance(sample, RowSample):
+            judge = validator(sample, self, both_shares)
+        grid = None if self.grid is None else [1, *self.grid, p]
+        search = CountSearch(judge, self._path, p, self.rule, grid)
+        sizes = search.keeping(keep)
+        self.tuning_curve_, self.predicted_curve_ = search.curve(0), search.curve(1)
+        enough = keep * predicted_share(data, data, next(self._path(sample, [p])))
+        for size in sizes:
+            V, run = self._with_counts(sample, size)
+            if predicted_share(data, data, V) >= enough:
+                break
+        return V, run
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A fit of format 2 omitted nothing for brevity."""
+        super().__setstate__(state)
+        if "components_" in state and "n_omitted_" not in state:
+            self.n_omitted_ = np.zeros(len(self.components_), np.intp)

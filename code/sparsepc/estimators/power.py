@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..counts import CountSearch
 from ..optimum import Prover, is_easily_missed, with_a_short_proof
 from ..sample.pooling import AnySample
 from ..solvers.budgets import check_budgets
@@ -20,7 +21,7 @@ from ..solvers.proof import MAX_WORK
 from ..solvers.settings import check_choice, check_grid_counts
 from ..solvers.sparse_power import sparse_power_method
 from ..solvers.starts import N_STARTS
-from ..tuning import TuningCurve, size_grid, size_path, sizes_near_best, validator
+from ..tuning import TuningCurve, size_path, validator
 from .base import LoadingsModel, TunedModel
 
 UNCERTIFIED = dict.fromkeys(("value_", "bound_", "optimal_"))
@@ -265,18 +266,11 @@ class SparsePowerPCA(TunedModel):
         self.tuning_curve_: TuningCurve | None = None
         if not self._tuned():
             return self.n_nonzero if self.l1_bound is None else None
-        held_out = validator(sample, self)
-
-        def trace(sizes: list[int]) -> TuningCurve:
-            scores = held_out(partial(size_path, sizes=sizes, k=self.n_components))
-            return TuningCurve("non-zero loadings", np.array(sizes), scores)
-
-        grid = size_grid(self.n_features_in_) if self.grid is None else self.grid
-        curve = trace(sorted(set(grid)))
-        while self.grid is None and (sizes := sizes_near_best(curve)):
-            curve = curve.merged(trace(sizes))
-        self.tuning_curve_ = curve
-        size = int(curve.values[curve.choose(self.rule)])
+        path = partial(size_path, k=self.n_components)
+        judge = validator(sample, self)
+        search = CountSearch(judge, path, self.n_features_in_, self.rule, self.grid)
+        size = search.best()
+        self.tuning_curve_ = curve = search.curve(0)
         at_edge = len(curve.values) > 1 and size in curve.values[[0, -1]]
         if size > 1 and size == self.n_features_in_:
             warn(

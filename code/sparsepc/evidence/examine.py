@@ -22,6 +22,7 @@ from .held_out import held_out_shares
 from .influence import influence
 from .permutation import table_p_value
 from .preparation import prepare
+from .refit import counts_of
 from .skew import TRANSFORMS, strongly_skewed
 
 QUICK_WORK = 5e8
@@ -32,6 +33,7 @@ def examine(
     n_components: int | str = "auto",
     n_nonzero: int | Sequence[int] | str = "auto",
     *,
+    keep: float | None = None,
     tasks: Any = None,
     groups: Any = None,
     transform: str | None = None,
@@ -46,7 +48,7 @@ def examine(
     An order in time is noticed and allowed for. Exact copies of a row count once, a
     column that totals others is left out, and rows that dominate a score are set aside
     from the fit; a warning names each. Gaps are treated as under `missing="pairwise"`.
-    The counts are chosen once, and each fold and half is then fitted afresh.
+    The number of components is chosen once. Each fold and half is then fitted afresh.
 
     Parameters
     ----------
@@ -56,7 +58,9 @@ def examine(
         "auto" takes those that are stronger than chance, but at least 1 and at most 8.
         Given a list of counts, it takes as many as there are counts.
     n_nonzero : int or sequence of int or "auto", default "auto"
-        As for `JointSparsePCA`.
+        As for `JointSparsePCA`: by default each list has its own length.
+    keep : float, optional
+        As for `JointSparsePCA`: 0.95 asks for the shortest summary.
     tasks : array or Series of length n, optional
         Each row's task. Each task is centred on its own mean, and they are pooled.
     groups : array or Series of length n, optional
@@ -108,7 +112,7 @@ def examine(
         n_components = np.size(n_nonzero)
     if n_components != "auto":
         check_count(n_components, "n_components")
-    model = JointSparsePCA(n_components, n_nonzero, **shared, **work)
+    model = JointSparsePCA(n_components, n_nonzero, keep=keep, **shared, **work)
     table = prepare(X, tasks, groups, transform, scale)
     _say(notices.of_sums(table.sums))
     model._check_settings(table.X.shape[1])
@@ -126,8 +130,9 @@ def examine(
     X = finding.table.X
     V = fit.model.components_
     stage("Refitting on folds, and searching for a better first component")
-    held_out = held_out_shares(fit.sample, fit.model, fit.sizes, rng)
-    best = SparsePowerPCA(1, fit.sizes[0], certify=True, max_work=max_work, **shared)
+    held_out = held_out_shares(fit.sample, fit.model, rng)
+    size = counts_of(fit.model)[0]
+    best = SparsePowerPCA(1, size, certify=True, max_work=max_work, **shared)
     report = None
     if tasks is not None:
         units = dealt_units(fit.sample)

@@ -46,7 +46,7 @@ def _finding(
     fit = fit_without_dominant_rows(table, model)
     V = fit.model.components_
     halves = Halves(
-        fit.sample, V, fit.sizes, table.layers, units, fit.kept, table.fixed_sums
+        fit.sample, fit.model, table.layers, units, fit.kept, table.fixed_sums
     )
     said = halves.summary(rng, model.n_jobs, desc="halves", disable=not model.verbose)
     linked = np.array([correlations(halves.values, t) for t in halves.scores.T])

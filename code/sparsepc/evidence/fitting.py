@@ -31,10 +31,6 @@ class Fit:
     dominant: pd.DataFrame
     warnings: list[Any]  # held back, since those of a discarded fit would mislead
 
-    @property
-    def sizes(self) -> list[int]:
-        return np.broadcast_to(self.model.n_nonzero_, self.model.n_components_).tolist()
-
 
 def fit_without_dominant_rows(table: Prepared, model: JointSparsePCA) -> Fit:
     kept = np.full(len(table.distinct), True)

@@ -8,12 +8,13 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.stats import t as student
 
+from ..estimators.joint import JointSparsePCA
 from ..parallel import run_jobs
 from ..sample.centring import Mask
 from ..sample.layers import Layer
 from ..sample.pooling import RowSample
-from ..solvers.covariance import Covariance, square_root
-from ..solvers.joint import Counts
+from ..sample.together import kept_rows
+from ..solvers.covariance import Covariance
 from ..solvers.linalg import Array, Indices
 from .confirmation import on_unseen_rows
 from .refit import refit
@@ -41,15 +42,14 @@ class Summary(NamedTuple):
 
 @dataclass(eq=False)
 class Halves:
-    """A fit V of `sample`, whose rows are the `kept` ones among those of the `layers`.
+    """A `model` of `sample`, whose rows are the `kept` ones among the `layers`'.
 
     `units` has a code for each of all those rows, and a half takes whole units.
     `fixed_sums` lists columns that cannot vouch for one another.
     """
 
     sample: RowSample
-    V: Array
-    sizes: Counts
+    model: JointSparsePCA
     layers: list[Layer]
     units: Indices
     kept: Mask
@@ -73,6 +73,10 @@ class Halves:
             high=np.tanh(whole + reach + inflation * (whole < 0)),
         )
 
+    @property
+    def V(self) -> Array:
+        return self.model.components_
+
     @cached_property
     def values(self) -> Array:
         """The standardised rows, with NaN for a gap."""
@@ -84,8 +88,9 @@ class Halves:
 
     def one(self, seen: Mask) -> Half:
         rows = seen[self.kept]
-        data = self.sample.subset(rows).covariance
-        W = self._matched(refit(square_root(data), self.sizes)[0])
+        part = kept_rows(self.sample, rows)
+        data = part.covariance
+        W = self._matched(refit(part, self.model))
         evidence = np.zeros(W.shape)
         for j, w in enumerate(W):
             # Only the variables that the whole fit lists will be reported.

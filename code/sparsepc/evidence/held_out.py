@@ -1,5 +1,6 @@
 """The variance that a fit keeps in held-out rows, beside PCA and random lists."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -7,7 +8,6 @@ import pandas as pd
 from sklearn.base import clone
 
 from ..estimators.joint import JointSparsePCA
-from ..sample.centring import Mask
 from ..sample.pooling import RowSample
 from ..shares import both_shares
 from ..solvers.covariance import square_root
@@ -16,7 +16,7 @@ from ..solvers.linalg import Array
 from ..solvers.messages import any_rank
 from ..solvers.operator import Operator
 from ..solvers.power import power_method
-from ..tuning import Path, validator
+from ..tuning import validator
 from .refit import refit
 
 N_RANDOM = 10
@@ -36,29 +36,27 @@ def _on_random_supports(X: Operator, sizes: Counts, rng: np.random.Generator) ->
     return V
 
 
-def _score_fold(
-    test: Mask, sample: RowSample, path: Path, sizes: Counts, seed: int
-) -> Array:
-    """Return a row of two shares for each method."""
-    train = sample.subset(~test)
-    judged = train.held_out(sample.table[test], sample.tasks[test])
-    shares = partial(both_shares, train.covariance, judged)
-    rng = np.random.default_rng([seed, int(test.argmax())])
+def _rivals(train: RowSample, model: JointSparsePCA, seed: int) -> Iterator[Array]:
+    """Yield the sparse fit, the classical one, and then the random ones."""
     X = square_root(train.covariance)
-    draws = [shares(_on_random_supports(X, sizes, rng)) for _ in range(N_RANDOM)]
-    V, dense = path(X, sizes)
-    return np.array([shares(V), shares(dense), np.mean(draws, axis=0)])
+    V = refit(train, model)
+    yield V
+    with any_rank():
+        classical = power_method(X, len(V), tol=1e-4)
+    yield classical.components
+    rng = np.random.default_rng(seed)
+    for _ in range(N_RANDOM):
+        yield _on_random_supports(X, np.count_nonzero(V, axis=1).tolist(), rng)
 
 
 def held_out_shares(
-    sample: RowSample, model: JointSparsePCA, sizes: Counts, rng: np.random.Generator
+    sample: RowSample, model: JointSparsePCA, rng: np.random.Generator
 ) -> pd.DataFrame:
-    """Return the shares by method and fold, on other folds than those that tuned."""
+    """Return the shares by method and fold, on other folds than any that tuned."""
     seed = int(rng.integers(2**31))
-    score = partial(_score_fold, sizes=sizes, seed=seed)
-    reseeded = clone(model).set_params(random_state=seed)
-    folds = validator(sample, reseeded, score)(refit)
-    index = pd.MultiIndex.from_product(
-        [METHODS, range(len(folds))], names=["method", "fold"]
-    )
-    return pd.DataFrame(folds.swapaxes(0, 1).reshape(-1, 2), index, MEASURES)
+    judge = validator(sample, clone(model).set_params(random_state=seed), both_shares)
+    by_fit = judge(partial(_rivals, model=model, seed=seed)).swapaxes(0, 1)
+    shares = np.vstack([by_fit[0], by_fit[1], by_fit[2:].mean(axis=0)])
+    folds = range(by_fit.shape[1])
+    index = pd.MultiIndex.from_product([METHODS, folds], names=["method", "fold"])
+    return pd.DataFrame(shares, index, MEASURES)

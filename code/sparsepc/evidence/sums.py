@@ -46,9 +46,8 @@ def find_sums(table: Array, tasks: Indices) -> list[Sum]:
 def _changes(table: Array, tasks: Indices) -> Array:
     """Return differences of complete rows of one task, which an identity zeroes."""
     rows = np.flatnonzero(~np.isnan(table).any(axis=1))
-    rows = np.random.default_rng(0).permutation(
-        rows
-    )  # neighbours may differ too little
+    # Neighbouring rows may differ too little.
+    rows = np.random.default_rng(0).permutation(rows)
     rows = rows[np.argsort(tasks[rows], kind="stable")]
     changes = np.diff(table[rows], axis=0)[np.diff(tasks[rows]) == 0]
     return np.asarray(changes[changes.any(axis=1)])
@@ -89,7 +88,8 @@ def _identities(changes: Array, columns: Indices) -> Iterator[Sum]:
     if len(columns) < 2 or len(changes) < len(columns) + SPARE_ROWS:
         return
     # Rows of one length keep every identity, and a few wild ones cannot fake another.
-    sizes = np.nanmedian(np.where(changes == 0, np.nan, np.abs(changes)), axis=0)
+    middles = len(changes) - (np.count_nonzero(changes, axis=0) + 1) // 2
+    sizes = np.sort(np.abs(changes), axis=0)[middles, range(len(columns))]
     changes = changes / np.linalg.norm(changes / sizes, axis=1, keepdims=True)
     lengths = np.linalg.norm(changes, axis=0)
     Z = changes / lengths

@@ -21,7 +21,7 @@ def members_of(codes: Indices) -> list[Indices]:
     return np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
 
 
-def _membership(tasks: Indices, m: int | np.integer) -> Matrix:
+def membership(tasks: Indices, m: int | np.integer) -> Matrix:
     """Return the m x n matrix that sums the rows of each task."""
     ones, places = np.ones(len(tasks)), (tasks, np.arange(len(tasks)))
     return ones[None] if m == 1 else csc_array((ones, places), (m, len(tasks)))
@@ -34,7 +34,7 @@ def deviations(table: Matrix, tasks: Indices, means: Array) -> Operator:
         np.subtract(table, X, out=X)
         X[np.isnan(X)] = 0
         return Operator(X)
-    members = _membership(tasks, len(means))
+    members = membership(tasks, len(means))
     # A column with no zeros may be nearly constant, and an implicit centring would
     # lose its digits. Centring it outright fills nothing in.
     outright = means * (dense(members @ (table != 0)) == members.sum(axis=1)[:, None])
@@ -57,13 +57,13 @@ def standardised(
 
 def task_counts(table: Matrix, tasks: Indices) -> Array:
     """Return each task's observed rows: one column, or one for each if gaps occur."""
-    members, observed = _membership(tasks, tasks.max() + 1), observed_entries(table)
+    members, observed = membership(tasks, tasks.max() + 1), observed_entries(table)
     return members.sum(axis=1)[:, None] if observed is None else members @ observed
 
 
 def task_means(table: Matrix, tasks: Indices) -> tuple[Array, Array]:
     """Return each task's means, and the overall ones, which fill any that it lacks."""
-    members, counts = _membership(tasks, tasks.max() + 1), task_counts(table, tasks)
+    members, counts = membership(tasks, tasks.max() + 1), task_counts(table, tasks)
     means = np.zeros((len(counts), table.shape[1]))
     for _ in range(2):  # the second pass removes the first one's round-off
         means += members @ deviations(table, tasks, means) / np.maximum(counts, 1)
@@ -73,7 +73,7 @@ def task_means(table: Matrix, tasks: Indices) -> tuple[Array, Array]:
 
 def task_variances(table: Matrix, tasks: Indices, means: Array, centred: bool) -> Array:
     """Return each task's variances about its own means, or about zero."""
-    X, members = deviations(table, tasks, means), _membership(tasks, len(means))
+    X, members = deviations(table, tasks, means), membership(tasks, len(means))
     squares = dense(members @ X.stored**2) - members @ X.left**2 @ X.right**2
     variances = squares / np.maximum(task_counts(table, tasks) - centred, 1)
     return np.where(variances > (BLUR * means) ** 2, variances, 0)

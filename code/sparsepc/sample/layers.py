@@ -41,7 +41,10 @@ class Layer:
 
     def rearranged(self, Z: Array, rng: np.random.Generator) -> Array:
         """Put each column of Z in an order of its own. Gaps stay, and become zeros."""
-        mixed = np.take_along_axis(Z, self.orders(Z.shape[1], rng), axis=0)
+        if self.ordered or self.strata.any():
+            mixed = np.take_along_axis(Z, self.orders(Z.shape[1], rng), axis=0)
+        else:  # the same, and much quicker if the columns are contiguous
+            mixed = rng.permuted(Z, axis=0)
         if (gaps := np.isnan(Z)).any():
             mixed.T[~gaps.T] = mixed.T[~np.isnan(mixed.T)]
             mixed[gaps] = 0

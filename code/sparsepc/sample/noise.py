@@ -74,7 +74,8 @@ def draws_afforded(rows: int, p: int) -> int:
 
 def _from_rows(sample: RowSample, rng: np.random.Generator) -> Array:
     (n, p), units = sample.X.shape, sample.units(fewest_rows=2 + sample.centre)
-    observed, inflation = sample.observed, 1.0
+    observed = sample.observed if sample.pairwise else None
+    inflation = 1.0
     if sample.resampled == "rows":
         # Centring spends one row of each task, which flipping rows cannot see.
         inflation = np.sqrt(n / (n - sample.centre * len(sample.sizes)))

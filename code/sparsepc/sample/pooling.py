@@ -10,11 +10,12 @@ from scipy.sparse import issparse
 
 from ..solvers.covariance import Covariance, MatrixCovariance
 from ..solvers.linalg import Array, Indices, dense, submatrix
-from ..solvers.operator import Matrix
+from ..solvers.operator import Matrix, Operator
 from .centring import (
     BLUR,
     Mask,
     deviations,
+    membership,
     observed_entries,
     standardised,
     task_means,
@@ -26,6 +27,7 @@ FEWEST_UNITS = 8
 # A pair is thin if seen in under ten rows and a quarter of all, or in under a tenth
 # as many as the median pair.
 FEWEST_PAIRS, LEAST_SHARE, THIN = 10, 0.25, 0.1
+NARROW = 200  # up to this many columns, working with every pair costs little
 
 
 @dataclass(eq=False, kw_only=True)
@@ -69,12 +71,15 @@ class RowSample(Sample):
     """A table, in which NaN marks a gap, with a task's and a group's code for each row.
 
     `X` holds the rows weighted so that the covariance is X'X, divided by `coverage`
-    if there are gaps.
+    if there are gaps. If those are `filled`, each stands at its column's mean, and
+    the column is stretched back to its observed variance. No p x p matrix is then
+    needed. By default that is done if the gaps are few and the table is wide.
     """
 
     table: Matrix
     tasks: Any = None
     groups: Indices | None = None
+    filled: bool | None = None
 
     def __post_init__(self) -> None:
         n, p = self.table.shape
@@ -94,20 +99,29 @@ class RowSample(Sample):
             X = standardised(*rows, self.task_units[: len(self.sizes)]).weighted(
                 weights
             )
-        variances = X.variances
-        if self.observed is not None:
-            self.coverage, self.thin = _coverage(self.observed, self.tasks, self.centre)
-            variances = variances / self.coverage.diagonal()
+        if self.filled is None:
+            self.filled = self.observed is not None and _has_few_gaps(self.observed)
+        seen = _own_coverage(self.observed, self.tasks, self.centre)
+        variances = X.variances / seen
         blur = (BLUR * np.abs(self.task_means).max(axis=0)) ** 2
         factors = self._standardise(variances, blur)
         if self.scale == "task":
             self._standardise_tasks(task_variances(*rows, self.centre))
             X = standardised(*rows, self.task_spreads).weighted(weights)
             factors = np.sign(factors)
-        self.X = X.T.weighted(factors).T
+        self.X = X.T.weighted(factors / np.sqrt(seen) if self.filled else factors).T
         self.covariance: Covariance = self.X
-        if self.observed is not None:
+        if self.pairwise:
+            self.coverage, self.thin = _coverage(self.observed, self.tasks, self.centre)
             self.covariance = MatrixCovariance(self.X.covariance() / self.coverage)
+
+    @property
+    def pairwise(self) -> bool:
+        return self.observed is not None and not self.filled
+
+    def filled_in(self) -> Operator:
+        """Return rows that have the covariance, or nearly so if it is of pairs."""
+        return replace(self, filled=True).X if self.pairwise else self.X
 
     def units(self, fewest_rows: int = 3) -> Indices:
         """Return a code for each row, shared by the rows that must stay together."""
@@ -157,7 +171,7 @@ class RowSample(Sample):
         if self.task_units is not None:
             spreads = self.spread * self.task_units[: len(means)]
         means, spreads = own_where_unknown(table, tasks, means, spreads)
-        return covariance_about(table, tasks, means, spreads)
+        return covariance_about(table, tasks, means, spreads, self.filled)
 
 
 @dataclass(eq=False)
@@ -205,12 +219,18 @@ def own_where_unknown(
 
 
 def covariance_about(
-    table: Matrix, tasks: Indices, means: Array, spreads: Array
+    table: Matrix,
+    tasks: Indices,
+    means: Array,
+    spreads: Array,
+    filled: bool | None = False,
 ) -> Covariance:
     """Return a multiple of the covariance about these means, in these units."""
     X = standardised(table, tasks, means, spreads)
     if (observed := observed_entries(table)) is None:
         return X
+    if filled:
+        return X.T.weighted(_own_coverage(observed, 0 * tasks, False) ** -0.5).T
     return MatrixCovariance(X.covariance() / _coverage(observed, 0 * tasks, False)[0])
 
 
@@ -219,6 +239,25 @@ def _task_factors(sizes: Indices, centred: bool) -> Array:
     divisors = sizes - centred
     useful = np.where(divisors > 0, sizes, 0)  # a fold may leave a task one row
     return useful / max(useful.sum(), 1) / np.maximum(divisors, 1)
+
+
+def _has_few_gaps(observed: Mask) -> bool:
+    """Say whether the table is wide, and filling shrinks less than chance moves.
+
+    Filling a share q of two columns shrinks their correlation by at most q / (1 - q),
+    and chance moves a small one by about 1 / sqrt(n).
+    """
+    n, p = observed.shape
+    return bool(p > NARROW and (~observed).mean(axis=0).max() <= n**-0.5)
+
+
+def _own_coverage(observed: Mask | None, tasks: Indices, centred: bool) -> Any:
+    """Return the factor by which gaps shrink each variance."""
+    if observed is None:
+        return 1.0
+    counts = membership(tasks, tasks.max() + 1) @ observed
+    factors = _task_factors(np.bincount(tasks), centred)
+    return (factors @ (counts - centred).clip(0)).clip(1e-12)
 
 
 def _coverage(observed: Mask, tasks: Indices, centred: bool) -> tuple[Array, Mask]:

@@ -28,7 +28,7 @@ def normal_scores(table: Array, strata: Indices) -> Array:
     """
     scores = less_means(ndtri(centred_ranks(table, strata) + 0.5), strata)
     lengths = np.sqrt(np.nansum(scores**2, axis=0))
-    return scores / np.where(lengths > 1e-9, lengths, np.inf)
+    return np.asfortranarray(scores / np.where(lengths > 1e-9, lengths, np.inf))
 
 
 def sparse_normal_scores(table: Matrix) -> Matrix:

@@ -83,16 +83,7 @@ def check_usable(sample: AnySample, among: Indices, of: str = "") -> None:
     variances = sample.covariance.variances[among]
     labels = among if sample.labels is None else sample.labels[among]
     if isinstance(sample, RowSample) and sample.observed is not None:
-        if len(unseen := labels[sample.observed.sum(axis=0)[among] < 2]):
-            raise ValueError(
-                f"These columns have fewer than two observed values: {listing(unseen)}."
-            )
-        if len(pairs := np.argwhere(sample.thin[np.ix_(among, among)])):
-            warn(
-                f"{len(pairs)} pair(s) of columns, such as {listing(labels[pairs[0]])},"
-                " share too few observed rows, so their covariance is shrunk.",
-                StructureWarning,
-            )
+        _check_gaps(sample, among, labels)
     if not variances.any():
         raise ValueError(
             f"Every column{of} is constant: there is no variance to explain."
@@ -101,6 +92,23 @@ def check_usable(sample: AnySample, among: Indices, of: str = "") -> None:
         raise ValueError(
             f"For scale={sample.scale!r}, drop the constant columns{of}: "
             f"{listing(flat)}."
+        )
+
+
+def _check_gaps(sample: RowSample, among: Indices, labels: Any) -> None:
+    unseen = labels[np.count_nonzero(~np.isnan(sample.table), axis=0)[among] < 2]
+    if len(unseen):
+        raise ValueError(
+            f"These columns have fewer than two observed values: {listing(unseen)}."
+        )
+    if not sample.pairwise:
+        return
+    pairs = np.argwhere(sample.thin[np.ix_(among, among)])
+    if len(pairs):
+        warn(
+            f"{len(pairs)} pair(s) of columns, such as {listing(labels[pairs[0]])}, "
+            "share too few observed rows, so their covariance is shrunk.",
+            StructureWarning,
         )
 
 

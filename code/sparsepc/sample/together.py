@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
-from ..solvers.linalg import Indices
-from .centring import Mask
-from .pooling import RowSample
+from ..solvers.linalg import Array, Indices
+from ..solvers.operator import Operator
+from .centring import Mask, membership
+from .pooling import AnySample, RowSample
 from .repeats import originals
 
 N_RUNS = 10  # of consecutive rows, in each task; two for each of five folds
@@ -52,3 +53,27 @@ def with_copies_grouped(sample: RowSample) -> RowSample:
     copied = originals(sample.table, sample.tasks)
     some = 1 < len(np.unique(copied)) < len(copied)
     return with_groups(sample, copied) if some else sample
+
+
+def independent_rows(sample: AnySample) -> Array:
+    """Return how many independent rows each column's correlations are worth.
+
+    If a share c of each column's variance lies between groups of m rows, chance's
+    correlations have 1 + (m - 1) c^2 times the variance that they would have had.
+    """
+    rows = np.full(len(sample.mean), float(sample.sizes.sum()))
+    if isinstance(sample, RowSample) and sample.observed is not None:
+        rows = sample.observed.sum(axis=0, dtype=float)
+    rows -= len(sample.sizes) - 1
+    if not isinstance(sample, RowSample) or sample.groups is None:
+        return rows
+    sizes = np.bincount(sample.groups)
+    mates = sizes @ (sizes - 1) / sizes.sum()
+    varying = sample.X.variances > 0
+    if not mates or not varying.any():
+        return rows
+    members = Operator(membership(sample.groups, len(sizes)).T)
+    sums = members.cross(sample.X)[:, varying]
+    inflation = np.mean((sums**2).sum(axis=0) / sample.X.variances[varying])
+    between = max(inflation - 1, 0) / mates
+    return np.asarray(rows / (1 + mates * between**2)).clip(3)

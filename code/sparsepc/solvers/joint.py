@@ -19,7 +19,7 @@ from .thresholds import hard_threshold, one_signed_threshold
 
 N_STARTS, TOL = 8, 1e-8
 ROUGH = 1e-4, 30  # a tolerance and a cap on steps that are enough to compare starts
-SEARCHED = 10  # along a path, one search of this size finds what classical PCA misses
+SEARCHED = 10  # one search of this size finds what classical PCA misses
 OBJECTIVES = {"volume": (volume_step, volume), "projected": (span_step, span)}
 
 Counts = Sequence[int]
@@ -92,34 +92,18 @@ class JointSolver:
             others = [searched] if last is not searched and s < 3 * SEARCHED else []
             yield (last := self.race([self.rotated, last, *others], [s] * self.k))
 
-    def shared_out(self, s: int, totals: Counts) -> Iterator[tuple[Array, list[int]]]:
-        """Yield a start, with counts that add up to each total and are at least one.
 
-        They go to the largest slopes of the columns on the scores of the fit at s.
-        That fit is rotated first, since any basis of its span would have done as well.
-        """
-        V = varimax(orthonormal(next(self.path([s])).T).T, tol=1e-2)
-        scores = self.X @ V.T
-        slopes = np.abs(
-            np.linalg.pinv(scores / norm(scores, axis=0).clip(1e-300)) @ self.X
-        )
-        slopes[range(len(V)), slopes.argmax(axis=1)] = 2 * slopes.max()
-        for total in totals:
-            rows = largest(slopes.ravel(), min(total, slopes.size)) // V.shape[1]
-            yield V, np.bincount(rows, minlength=self.k).clip(1).tolist()
-
-    def finished(self, V: Array, kinds: Counts) -> tuple[Array, list[int]]:
-        """Return V filled up to k rows, signed and ordered, and the order taken."""
-        unused = np.argsort((V**2).sum(axis=0).round(9), kind="stable")
-        V = np.vstack([V, unused[: self.k - len(V), None] == np.arange(V.shape[1])])
-        scores, ties = self.X @ V.T, np.arange(self.k)
-        if self.k > 1 and max(kinds) == 1:
-            # Standardised columns tie, so the one that predicts most goes first.
-            ties = np.argsort(
-                -magnitudes(norm(scores.T @ self.X, axis=1)), kind="stable"
-            )
-        order = ties[strongest_first(scores[:, ties], kinds)].tolist()
-        return fix_signs(V[order]), order
+def finished(X: Operator, V: Array, kinds: Counts) -> tuple[Array, list[int]]:
+    """Return V with a row for each kind, signed and ordered, and the order taken."""
+    k = len(kinds)
+    unused = np.argsort((V**2).sum(axis=0).round(9), kind="stable")
+    V = np.vstack([V, unused[: k - len(V), None] == np.arange(V.shape[1])])
+    scores, ties = X @ V.T, np.arange(k)
+    if k > 1 and max(kinds) == 1:
+        # Standardised columns tie, so the one that predicts most goes first.
+        ties = np.argsort(-magnitudes(norm(scores.T @ X, axis=1)), kind="stable")
+    order = ties[strongest_first(scores[:, ties], kinds)].tolist()
+    return fix_signs(V[order]), order
 
 
 def strongest_first(scores: Array, kinds: Counts) -> list[int]:

@@ -1,0 +1,73 @@
+"""The default lists of a sample: cut at what chance allows, and kept readable."""
+
+from bisect import bisect_left
+from typing import NamedTuple
+
+import numpy as np
+from scipy.stats import t as student
+
+from .counts import KEEP
+from .sample.pooling import AnySample, RowSample
+from .sample.together import independent_rows
+from .shares import predicted_share
+from .solvers.block import BlockRun
+from .solvers.covariance import Covariance, square_root
+from .solvers.joint import finished
+from .solvers.linalg import Array, Indices
+from .solvers.members import Members
+from .solvers.thresholds import hard_threshold
+
+STRAYS = 0.5  # the unrelated variables that are expected to pass one score's cut
+LONGEST, SHORTEST = 100, 5  # if a list passes the first, all are cut to between them
+
+
+class Lists(NamedTuple):
+    """Unit loadings, how many variables each omits for brevity, and the last climb."""
+
+    V: Array
+    omitted: Indices
+    run: BlockRun
+
+
+def chance_correlation(rows: Array, p: int) -> Array:
+    """Return the correlation that an unrelated variable passes once in p / STRAYS.
+
+    Two rows stand for a covariance of unknown size, which gets no such cut.
+    """
+    degrees = np.maximum(rows - 2, 1)
+    t = student.isf(STRAYS / p / 2, degrees)
+    return np.where(rows > 2, t / np.sqrt(t**2 + degrees), 0)
+
+
+def lists_of(
+    sample: AnySample, k: int, nonnegative: bool, tol: float, max_iter: int
+) -> Lists:
+    data = sample.covariance
+    X = square_root(sample.filled_in() if isinstance(sample, RowSample) else data)
+    chance = chance_correlation(independent_rows(sample), X.shape[1])
+    run = Members(data, X, chance, nonnegative).find(k, tol, max_iter)
+    lengths = np.count_nonzero(run.V, axis=1)
+    V = _unit_rows(run.V)
+    if lengths.max(initial=0) > LONGEST:
+        V = _shortened(data, V)
+    omitted = np.pad(lengths - np.count_nonzero(V, axis=1), (0, k - len(V)))
+    V, order = finished(X, V, [int(lengths.max(initial=1))] * k)
+    return Lists(V, omitted[order], run)
+
+
+def _unit_rows(W: Array) -> Array:
+    W = W[W.any(axis=1)]
+    return np.asarray(W / np.linalg.norm(W, axis=1, keepdims=True))
+
+
+def _shortened(data: Covariance, V: Array) -> Array:
+    """Keep the fewest of each list's strongest that predict nearly as all do."""
+
+    def strongest(s: int) -> Array:
+        return _unit_rows(np.array([hard_threshold(v, s) for v in V]))
+
+    def share(s: int) -> float:
+        return predicted_share(data, data, strongest(s))
+
+    enough = KEEP * predicted_share(data, data, V)
+    return strongest(bisect_left(range(LONGEST), enough, lo=SHORTEST, key=share))

@@ -1,0 +1,132 @@
+"""Lists of their own length: find the scores, turn them, and cut their variables."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from .block import BlockRun
+from .budgets import Budget
+from .covariance import Covariance
+from .cut import cut_loop, with_nearest_scores
+from .joint import ROUGH
+from .linalg import Array, largest
+from .loop import first_best
+from .operator import Operator
+from .power import power_method
+from .rotation import varimax
+from .sparse_power import Solver
+from .starts import N_STARTS, starts_for_all
+from .thresholds import one_signed_threshold
+
+HALF = 0.5  # of a correlation: of the list's strongest or, in a second list, of 1
+CLEAR = 2  # times chance; unless each list has such a link, PCA may have missed one
+SEARCHED = 2, 10  # the counts at which each score is then sought
+START_TOL = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Members:
+    """Chooses lists from `data`, starting from rows X with nearly that covariance.
+
+    `chance` holds, for each variable, a correlation that chance seldom reaches.
+    """
+
+    data: Covariance
+    X: Operator
+    chance: Array
+    nonnegative: bool
+
+    def find(self, k: int, tol: float, max_iter: int) -> BlockRun:
+        """Return the weights of k lists, or of as many as X's rank."""
+        classical = power_method(self.X, k, tol=START_TOL)
+        loadings = classical.components * classical.singular_values[:, None]
+        loadings = loadings[classical.singular_values > 0]
+        if not len(loadings):
+            return BlockRun(loadings, [0.0], converged=True)
+        W = self._best_climb(self.data, [self._turned(loadings)])
+        is_clear = with_the_rest(self.data, W) > CLEAR * self.chance
+        if not is_clear.any(axis=1).all():
+            W = self._best_climb(self.data, [W, self._in_turn(len(W))])
+        W = self._turned(W)
+        return self._without_padding(W, self._cuts(W), tol, max_iter)
+
+    def _climb(
+        self, data: Covariance, W: Array, cuts: Array, tol: float, max_iter: int
+    ) -> BlockRun:
+        if self.nonnegative:
+            W = np.abs([one_signed_threshold(w, len(w)) for w in W])
+        prices = cuts**2 * self.data.variances.clip(1e-300)
+        return cut_loop(data, W, prices, self.nonnegative, tol, max_iter)
+
+    def _best_climb(self, data: Covariance, starts: Iterable[Array]) -> Array:
+        """Climb with chance as the cut, and take the lists that hold together best.
+
+        Own parts are left out, or a long list of noise would beat a true pair.
+        """
+
+        def merit(W: Array) -> float:
+            surplus = with_the_rest(data, W).clip(0) ** 2 - self.chance**2
+            return float((surplus.clip(0) * data.variances)[W != 0].sum())
+
+        ends = (self._climb(data, W, self.chance, *ROUGH).V for W in starts)
+        return first_best(ends, merit)
+
+    def _turned(self, W: Array) -> Array:
+        """Return the loadings of these weights' scores, rotated by varimax."""
+        size = np.abs(W).max()  # fourth powers need entries of ordinary size
+        return varimax(W / size, START_TOL) * size
+
+    def _in_turn(self, k: int) -> Array:
+        """Search what the earlier scores leave, for lists that classical PCA misses."""
+        p = self.X.shape[1]
+        search = Solver(self.X, k, max(N_STARTS, starts_for_all(self.X)), START_TOL)
+        budgets = [Budget(s) for s in np.unique(np.minimum(SEARCHED, p))]
+        W = np.empty((0, p))
+        for _ in range(k):
+            rest = self.X.regressed(W) if len(W) else self.X
+            starts = (search.component(rest, s, W[:0]).v[None] for s in budgets)
+            W = np.vstack([W, self._best_climb(rest, starts)])
+        return W
+
+    def _cuts(self, W: Array) -> Array:
+        """Return half of each score's strongest correlation, or chance if higher."""
+        spreads = np.sqrt(self.data.variances.clip(1e-300))
+        correlations = np.abs(with_nearest_scores(self.data, W)) / spreads
+        strongest = correlations.max(axis=1, keepdims=True).clip(max=1)
+        return np.maximum(HALF * strongest, self.chance)
+
+    def _without_padding(
+        self, W: Array, cuts: Array, tol: float, max_iter: int
+    ) -> BlockRun:
+        """Climb, bar those that only their own weight holds in, and climb again."""
+        while True:
+            run = self._climb(self.data, W, cuts, tol, max_iter)
+            barred = self._self_supported(run.V) & np.isfinite(cuts)
+            if not barred.any():
+                return run
+            W = np.where(barred, 0, run.V)
+            cuts = np.where(barred, np.inf, cuts)
+
+    def _self_supported(self, W: Array) -> Array:
+        """Mark the variables that go too little with the rest of a list."""
+        links = np.where(W != 0, with_the_rest(self.data, W), -np.inf)
+        at_home = links == links.max(axis=0)
+        needed = np.where(at_home, self.chance, np.maximum(self.chance, HALF))
+        weak = (W != 0) & (links < needed)
+        for row, w in zip(weak, W, strict=True):
+            row[largest(w, 1)] = False
+        return np.asarray(weak)
+
+
+def with_the_rest(data: Covariance, W: Array) -> Array:
+    """Return each variable's correlation with each score, less its own part in it.
+
+    It is positive if it has the sign of the weight.
+    """
+    W = W / np.abs(W).max(axis=1, keepdims=True).clip(1e-300)
+    links = data.covariance_times(W)
+    shared = links - W * data.variances
+    rest = (links * W).sum(axis=1, keepdims=True) - W * (links + shared)
+    lengths = np.sqrt(rest.clip(0)) * np.sqrt(data.variances)
+    return np.asarray(np.sign(W) * shared / np.where(lengths > 0, lengths, np.inf))
