@@ -271,9 +271,15 @@ def test_names_are_drawn_as_text_and_never_as_formulas(blocks):
     assert [len(ax.get_legend().texts) for ax in (path, biplot)] == [2, 2]
 
 
-@pytest.mark.filterwarnings("ignore::sparsepc.StructureWarning")
+def test_the_tuning_plot_of_the_cut_marks_the_listed_correlations():
+    model = JointSparsePCA(scale=True).fit(load_wine().data)
+    everything, listed = (line.get_ydata() for line in plot_tuning(model).lines)
+    assert_allclose(everything, np.sort(np.abs(model.correlations_[0]))[::-1])
+    assert_allclose(listed, np.sort(model.summary().correlation.abs())[::-1])
+
+
 def test_the_tuning_plot_of_a_summary_shows_what_chose_it():
-    model = JointSparsePCA(2, scale=True).fit(load_wine().data)
+    model = JointSparsePCA(2, scale=True, keep=0.95).fit(load_wine().data)
     ax = plot_tuning(model)
     assert_allclose(ax.lines[0].get_ydata().astype(float), model.predicted_curve_.mean)
     assert ax.lines[-1].get_xdata()[0] == model.n_nonzero_

@@ -364,7 +364,7 @@ def test_no_share_is_impossible_however_wild_the_gaps(rng):
     for _ in range(3):
         X = rng.lognormal(0, 5, (30, 1)) * rng.lognormal(0, 0.5, (30, 12))
         X[rng.random(X.shape) < 0.4] = np.nan
-        found = examine(X, 3, max_work=0)
+        found = examine(X, 3, keep=0.95, max_work=0)
         curves = found.sparse.tuning_curve_, found.sparse.predicted_curve_
         for shares in (found.held_out, found.spectrum, *(c.scores for c in curves)):
             assert np.min(shares) >= 0 and np.max(shares) <= 1

@@ -34,7 +34,7 @@ def test_the_spectrum_and_the_optimum_match_lapack_and_exhaustive_search(wine):
     scores = norm.ppf(WINE.rank() / 179)
     shares = np.linalg.eigvalsh(np.corrcoef(scores.T))[::-1][:10] / 13
     np.testing.assert_allclose(wine.spectrum.share, shares, rtol=1e-5)
-    blocks = (S[np.ix_(J, J)] for J in itertools.combinations(range(13), 6))
+    blocks = (S[np.ix_(J, J)] for J in itertools.combinations(range(13), 8))
     best = max(np.linalg.eigvalsh(block)[-1] for block in blocks)
     assert wine.best.optimal_[0] and wine.best.value_[0] == pytest.approx(best)
     assert wine.first_variance == pytest.approx(wine.scores[:, 0].var(ddof=1))
@@ -88,8 +88,8 @@ def test_a_rank_that_only_the_checks_run_into_draws_no_warning():
 
 
 def test_a_component_of_one_variable_can_be_a_finding():
-    found = examine(load_iris().data)
-    assert (found.sparse.n_nonzero_, found.verdict) == (1, "found")
+    found = examine(load_iris().data, n_nonzero=1)
+    assert found.verdict == "found"
 
 
 @pytest.mark.parametrize("scale", [False, True, "task"])

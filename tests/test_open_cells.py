@@ -110,5 +110,4 @@ def test_the_readme_example_runs_in_a_fresh_python(tmp_path):
         [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
     )
     assert result.returncode == 0 and result.stdout, result.stderr
-    # The README tells its reader to expect this one.
-    assert "a summary and not" in result.stderr and result.stderr.count("Warning") == 1
+    assert not result.stderr

@@ -46,8 +46,8 @@ def lists_of(
     X = square_root(sample.filled_in() if isinstance(sample, RowSample) else data)
     chance = chance_correlation(independent_rows(sample), X.shape[1])
     run = Members(data, X, chance, nonnegative).find(k, tol, max_iter)
-    lengths = np.count_nonzero(run.V, axis=1)
-    V = _unit_rows(run.V)
+    V = _unit_rows(run.V[run.V.any(axis=1)])
+    lengths = np.count_nonzero(V, axis=1)
     if lengths.max(initial=0) > LONGEST:
         V = _shortened(data, V)
     omitted = np.pad(lengths - np.count_nonzero(V, axis=1), (0, k - len(V)))
@@ -56,7 +56,6 @@ def lists_of(
 
 
 def _unit_rows(W: Array) -> Array:
-    W = W[W.any(axis=1)]
     return np.asarray(W / np.linalg.norm(W, axis=1, keepdims=True))
 
 

@@ -308,7 +308,8 @@ def plot_tuning(model: LoadingsModel, *, ax: Axes | None = None) -> Axes:
     ----------
     model : estimator
         An estimator fitted with "cv", or a `JointSparsePCA` with `n_nonzero="auto"`.
-        If that gave a summary, the curve is of predicted variance.
+        A summary's curve is of predicted variance. Lists from the cut have no curve,
+        so the plot shows each score's correlations, with those listed marked.
     ax : Axes, optional
         The axes to draw on; by default a new figure's.
 
@@ -325,6 +326,8 @@ def plot_tuning(model: LoadingsModel, *, ax: Axes | None = None) -> Axes:
     >>> plots.plot_tuning(model).get_xlabel()
     'non-zero loadings'
     """
+    if getattr(model, "sparsity_", None) == "cut":
+        return _plot_cut(model, _axes(ax))
     if (curve := getattr(model, "tuning_curve_", None)) is None:
         raise ValueError(
             "There is no tuning curve: fit an estimator of one table with 'cv' first, "
@@ -340,6 +343,20 @@ def plot_tuning(model: LoadingsModel, *, ax: Axes | None = None) -> Axes:
     ax.set(xlabel=curve.parameter, ylabel=measure)
     plain_log_x(ax)
     ax.legend()
+    return ax
+
+
+def _plot_cut(model: LoadingsModel, ax: Axes) -> Axes:
+    ranks = np.arange(1, model.n_features_in_ + 1)
+    for correlations, v in zip(model.correlations_, model.components_, strict=True):
+        order = np.argsort(-np.abs(correlations))
+        sizes = np.abs(correlations[order])
+        listed = v[order] != 0
+        ax.plot(ranks, sizes, color=CONTEXT, linewidth=0.8)
+        dots = ax.plot(ranks[listed], sizes[listed], ".", color=ACCENT)
+    ax.set(xlabel="variables, strongest first", ylabel="correlation with each score")
+    plain_log_x(ax)
+    ax.legend(dots, ["listed"])
     return ax
 
 

@@ -17,7 +17,7 @@ from .options import SCALES, Options
 from .reading.table import Table, read_table
 
 OWN_SCALE_ROWS = 10
-SUMMARY = "The length of the lists is a choice, and not a discovery."
+SHORTENED = "The lists show only"  # a warning that the summary gives in its own words
 
 # The library speaks to a programmer; these put its messages in the command's terms.
 PLAIN = {
@@ -31,11 +31,6 @@ PLAIN = {
         r"\2 after"
     ),
     r" Raise max_iter or tol\.": "",
-    r"^Held-out variance has no clear .* discovery: (\d+) of (\d+) .* keep (\S+) .*": (
-        rf"{SUMMARY} No short list clearly did best on held-out rows, so each "
-        r"component was given just enough variables, \1 of \2, to predict \3 of what "
-        "classical PCA does."
-    ),
     r"Observed pairs need not form a true covariance: ask for fewer components": (
         "Gaps can cause this: lower --components"
     ),
@@ -96,6 +91,7 @@ def _analyse(options: Options, verbose: bool) -> Analysis:
         )
     # Refits repeat a warning with other figures in it, so one of each kind is kept.
     said = [plainly(w.message) for w in caught if w.category is not TableNotice]
+    said = [text for text in said if not text.startswith(SHORTENED)]
     kinds = {re.sub(r"\d[\d.e+-]*", "", text): text for text in reversed(said)}
     return Analysis(options, table, scale, found, list(reversed(kinds.values())))
 

@@ -67,7 +67,7 @@ def weights(analysis: Analysis) -> Figure:
 
 def decisions(analysis: Analysis) -> Figure:
     model, spectrum = analysis.found.sparse, analysis.found.spectrum
-    figure, axes = _figure(2.1, 1 + (model.tuning_curve_ is not None), squeeze=False)
+    figure, axes = _figure(2.1, 1 + (model.sparsity_ == "cut"), squeeze=False)
     left, *right = axes[0]
     left.plot(spectrum.share, ".-", color=ACCENT, label="this table")
     left.plot(
@@ -76,15 +76,11 @@ def decisions(analysis: Analysis) -> Figure:
     left.set(xlabel="classical component", ylabel="share of variance, by ranks")
     left.set_title("How many components")
     left.xaxis.set_major_locator(MaxNLocator(integer=True))
+    left.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
     left.legend()
     for ax in right:
         plot_tuning(model, ax=ax)
-        ax.legend().remove()
-        mark = "the peak" if model.sparsity_ == "peak" else "the choice"
-        title = f"How many variables (dashed: {mark})"
-        ax.set(xlabel="variables a component", title=title)
-    for ax in axes[0]:
-        ax.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
+        ax.set_title("How many variables")
     return figure
 
 

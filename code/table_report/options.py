@@ -138,7 +138,7 @@ def parser() -> argparse.ArgumentParser:
         "--variables",
         type=_counts,
         metavar="S",
-        help="how many in each, as 5 or 5,3,3 (default: cross-validated)",
+        help="how many in each, as 5 or 5,3,3 (default: those that go with its score)",
     )
     add(
         "--transform",

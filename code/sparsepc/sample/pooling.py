@@ -111,7 +111,7 @@ class RowSample(Sample):
             factors = np.sign(factors)
         self.X = X.T.weighted(factors / np.sqrt(seen) if self.filled else factors).T
         self.covariance: Covariance = self.X
-        if self.pairwise:
+        if self.observed is not None and not self.filled:
             self.coverage, self.thin = _coverage(self.observed, self.tasks, self.centre)
             self.covariance = MatrixCovariance(self.X.covariance() / self.coverage)
 

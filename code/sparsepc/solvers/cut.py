@@ -17,17 +17,15 @@ def cut_loop(
     tol: float,
     max_iter: int,
 ) -> BlockRun:
-    """Raise the sum of G^2 - price over k lists, with G = U'X and U orthonormal."""
-    values = [-np.inf]
+    """Raise the sum of max(G^2 - price, 0), with G = U'X and U orthonormal."""
+    values = [0.0]
     for _ in range(max_iter):
         G = with_nearest_scores(data, W)
         G = G.clip(0) if nonnegative else G
-        gains = np.where(G != 0, G**2 - prices, -np.inf)
-        listed = gains > 0
-        listed[range(len(G)), gains.argmax(axis=1)] = True  # no list is empty
-        W = G * listed
-        values.append(float(gains[listed].sum()))
-        if values[-1] <= values[-2] + tol * abs(values[-1]):
+        gains = (G**2 - prices).clip(0)
+        W = G * (gains > 0)
+        values.append(float(gains.sum()))
+        if values[-1] <= values[-2] * (1 + tol):
             return BlockRun(W, values, converged=True)
     return BlockRun(W, values, converged=False)
 

@@ -4,13 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
 
 from .block import BlockRun
 from .budgets import Budget
 from .covariance import Covariance
 from .cut import cut_loop, with_nearest_scores
 from .joint import ROUGH
-from .linalg import Array, largest
+from .linalg import Array, magnitudes
 from .loop import first_best
 from .operator import Operator
 from .power import power_method
@@ -37,6 +39,12 @@ class Members:
     chance: Array
     nonnegative: bool
 
+    @property
+    def spreads(self) -> Array:
+        """The standard deviations; a constant column gets the largest, and no link."""
+        variances = self.data.variances
+        return np.sqrt(np.where(variances > 0, variances, variances.max()))
+
     def find(self, k: int, tol: float, max_iter: int) -> BlockRun:
         """Return the weights of k lists, or of as many as X's rank."""
         classical = power_method(self.X, k, tol=START_TOL)
@@ -56,7 +64,7 @@ class Members:
     ) -> BlockRun:
         if self.nonnegative:
             W = np.abs([one_signed_threshold(w, len(w)) for w in W])
-        prices = cuts**2 * self.data.variances.clip(1e-300)
+        prices = np.where(leaders(W), 0, (cuts * self.spreads) ** 2)
         return cut_loop(data, W, prices, self.nonnegative, tol, max_iter)
 
     def _best_climb(self, data: Covariance, starts: Iterable[Array]) -> Array:
@@ -73,9 +81,8 @@ class Members:
         return first_best(ends, merit)
 
     def _turned(self, W: Array) -> Array:
-        """Return the loadings of these weights' scores, rotated by varimax."""
-        size = np.abs(W).max()  # fourth powers need entries of ordinary size
-        return varimax(W / size, START_TOL) * size
+        """Rotate by varimax, on the scale of correlations, where the cut will fall."""
+        return varimax(W / self.spreads, START_TOL) * self.spreads
 
     def _in_turn(self, k: int) -> Array:
         """Search what the earlier scores leave, for lists that classical PCA misses."""
@@ -91,8 +98,7 @@ class Members:
 
     def _cuts(self, W: Array) -> Array:
         """Return half of each score's strongest correlation, or chance if higher."""
-        spreads = np.sqrt(self.data.variances.clip(1e-300))
-        correlations = np.abs(with_nearest_scores(self.data, W)) / spreads
+        correlations = np.abs(with_nearest_scores(self.data, W)) / self.spreads
         strongest = correlations.max(axis=1, keepdims=True).clip(max=1)
         return np.maximum(HALF * strongest, self.chance)
 
@@ -113,10 +119,17 @@ class Members:
         links = np.where(W != 0, with_the_rest(self.data, W), -np.inf)
         at_home = links == links.max(axis=0)
         needed = np.where(at_home, self.chance, np.maximum(self.chance, HALF))
-        weak = (W != 0) & (links < needed)
-        for row, w in zip(weak, W, strict=True):
-            row[largest(w, 1)] = False
-        return np.asarray(weak)
+        return np.asarray((W != 0) & (links < needed) & ~leaders(W))
+
+
+def leaders(W: Array) -> NDArray[np.bool_]:
+    """Mark a heavy variable for each list, and a different one for each.
+
+    It is listed free, so that no list is empty and no two are the same one variable.
+    """
+    marks = np.full(W.shape, False)
+    marks[linear_sum_assignment([-magnitudes(w) for w in W])] = True
+    return marks
 
 
 def with_the_rest(data: Covariance, W: Array) -> Array:

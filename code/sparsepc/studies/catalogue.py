@@ -26,8 +26,8 @@ from .real import accuracy, diagnostics, transfer, tumours
 from .runner import Study
 from .single import (
     convergence,
-    counts,
     elnino,
+    lists,
     optima,
     outside,
     pairs,
@@ -70,8 +70,8 @@ _ENTRIES: list[tuple[Study, dict[str, Drawing]]] = [
     (elnino.LINK, {"teleconnection": climate.teleconnection}),
     (pairs.PAIRS, {}),
     (several.OBJECTIVES, {"objectives": joint.objectives}),
-    (counts.PLANTED, {}),
-    (counts.REAL, {}),
+    (lists.PLANTED, {}),
+    (lists.REAL, {}),
     (outside.SCALES, {"scales": joint.scales}),
     (outside.TISSUES, {}),
     (verdicts.VERDICTS, {"verdicts": evidence.verdicts}),

@@ -9,20 +9,13 @@ from sparsepc.solvers.messages import listing
 from sparsepc.tuning import standard_error
 from typeset.tables import markdown_table
 
-from ..analysis import SUMMARY, Analysis
+from ..analysis import Analysis
 from ..text import counted, escaped, percent, series, shortened, signed, with_options
 from . import cautions
 from .inputs import lengths
 
 MOST_LISTED, OVERLAP = 10, 0.5
 CLEAR = 3  # standard errors; with five folds, two would often be chance
-SPARSITIES = {
-    "peak": "Short lists did better than long ones, which is a sign that the structure "
-    "really is sparse.",
-    "summary": "The lists are a summary: nothing shows that the variables left off "
-    "them are unrelated.",
-    "given": "You chose the length of the lists.",
-}
 WIDTHS = 27, 13, 9, 13, 18, 11, 8
 CONFIRMED = (
     "A variable is *confirmed* if, in rows that played no part in listing it, it goes "
@@ -84,7 +77,7 @@ def _doubt(analysis: Analysis, within: str) -> str:
 
 
 def _finding(analysis: Analysis, within: str) -> str:
-    model, k = analysis.found.sparse, analysis.found.sparse.n_components_
+    k = analysis.found.sparse.n_components_
     means = held_out_means(analysis).predicted.map(lambda share: percent(share, 1))
     lead, _, clear = lead_over(analysis, "random")
     luck = "" if clear and lead > 0 else ", so these lists do not clearly beat others"
@@ -94,7 +87,7 @@ def _finding(analysis: Analysis, within: str) -> str:
         f"using {lengths(analysis)}, "
         f"predict{'s' * (k == 1)} {means['sparse']} of the variance{within}. Classical "
         f"PCA, which uses every variable, predicts {means['classical']}, and variables "
-        f"picked at random {means['random']}{luck}. {SPARSITIES[model.sparsity_]}"
+        f"picked at random {means['random']}{luck}."
     )
 
 
@@ -116,6 +109,13 @@ def _asides(analysis: Analysis) -> Iterator[str]:
             f"No variable of {series(doubtful, 99, str)} is confirmed, so do not "
             f"interpret {'it' if len(doubtful) == 1 else 'them'}."
         )
+    omitted = pd.Series(analysis.found.sparse.n_omitted_, names)
+    if omitted.any():
+        more = [f"{n:,} with {name}" for name, n in omitted.items() if n]
+        yield (
+            "So many variables go with the scores that only the strongest are listed. "
+            f"There are more: {series(more, 99, str)}."
+        )
     if (report := analysis.found.agreement) is not None:
         odd = report.index[report.outlier]
         yield (
@@ -124,7 +124,7 @@ def _asides(analysis: Analysis) -> Iterator[str]:
         )
     if analysis.table.cautions:
         yield "**Some of the data need a second look:** see the [warnings](#warnings)."
-    elif any(not text.startswith(SUMMARY) for text in analysis.warnings):
+    elif analysis.warnings:
         yield "See also the [warnings](#warnings) at the end."
 
 

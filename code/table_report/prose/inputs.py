@@ -9,7 +9,7 @@ from sparsepc.evidence.fitting import MOST_COMPONENTS
 from sparsepc.evidence.skew import transformed
 
 from ..analysis import OWN_SCALE_ROWS, Analysis
-from ..text import counted, named, percent, series, with_options
+from ..text import counted, named, series, with_options
 
 
 def _analysed(analysis: Analysis) -> pd.DataFrame:
@@ -147,22 +147,10 @@ def sparsity(analysis: Analysis) -> str:
     model = analysis.found.sparse
     lead = f"**The {'component uses' if model.n_components_ == 1 else 'components use'}"
     lead += f" {lengths(analysis)}"
-    if model.tuning_curve_ is None or model.predicted_curve_ is None:
+    if model.sparsity_ == "given":
         return f"{lead}, as you asked.** Without `--variables`, the data would choose."
-    if model.sparsity_ == "peak":
-        means = model.tuning_curve_.mean
-        why = (
-            f"In cross-validation, the variance kept peaks at {percent(means.max(), 1)}"
-            f", against {percent(means[0], 1)} with one variable a component and "
-            f"{percent(means[-1], 1)} with all."
-        )
-    else:
-        curve = model.predicted_curve_
-        chosen = curve.mean[curve.values == model.n_nonzero_][0]
-        why = (
-            "In cross-validation no short list clearly did best, so this is the fewest "
-            f"found to predict {percent(model.keep)} of what classical PCA does: "
-            f"{percent(chosen, 1)} of the variance, against "
-            f"{percent(curve.mean[-1], 1)}."
-        )
-    return f"{lead}.** {why} `--variables` sets the count."
+    return (
+        f"{lead}.** A variable is listed if its correlation with the score is beyond "
+        "chance, and at least half of the strongest. One that is left off may still be "
+        "related. `--variables` sets the count."
+    )

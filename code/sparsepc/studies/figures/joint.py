@@ -1,4 +1,4 @@
-"""Several components: the objectives compared, the automatic count, and two checks."""
+"""Several components: the objectives compared, the default lists, and two checks."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ...plots import plain_log_x
+from ...plots import plot_tuning
 from ..metrics import where
 from ..single.outside import tissue_links
 from .style import (
@@ -65,19 +65,13 @@ def objectives(table: pd.DataFrame) -> Figure:
     return figure
 
 
-def two_curves(models: dict[str, Any]) -> Figure:
+def ranked_correlations(models: dict[str, Any]) -> Figure:
+    """Draw each score's correlations, strongest first, with the listed marked."""
     figure, axes = panels(len(models), height=2.3, sharey=True)
     for ax, (title, model) in zip(axes, models.items(), strict=True):
-        curves = {"projected": model.tuning_curve_, "predicted": model.predicted_curve_}
-        for (name, held_out), colour in zip(curves.items(), (POWER, BLUE), strict=True):
-            shares = 100 * held_out.mean / held_out.mean[-1]
-            ax.plot(held_out.values, shares, ".-", color=colour, label=name)
-        ax.axhline(100, color=GREY, linewidth=0.6)
-        ax.axvline(np.mean(model.n_nonzero_), color=GREY, linestyle="--", linewidth=0.8)
-        ax.set(title=f"{title}: a {model.sparsity_}", xlabel="Non-zeros in a component")
-        plain_log_x(ax)
-    axes[0].set_ylabel("Held-out share, % of PCA’s")
-    axes[0].legend(loc="lower right")
+        plot_tuning(model, ax=ax)
+        ax.set(title=title, xlabel="Variables, strongest first", ylabel="")
+    axes[0].set(ylabel="Correlation with the score", ylim=(0, 1.03))
     return figure
 
 

@@ -38,7 +38,7 @@ def rotated(X: Array, k: int) -> Array:
     return unit_rows(varimax(classical.components * classical.singular_values[:, None]))
 
 
-def dictionary(X: Array, k: int, s: int) -> Array:
+def dictionary(X: Array, k: int, s: float) -> Array:
     """Fit scikit-learn's SparsePCA with as near to ks non-zeros in all as it comes."""
 
     def fit(alpha: float) -> Array:
@@ -47,7 +47,7 @@ def dictionary(X: Array, k: int, s: int) -> Array:
             return np.array(model.fit(X).components_)
 
     longest = np.linalg.norm(X, axis=0).max()
-    return fit(at_size(fit, longest, longest / 100, k * s))
+    return fit(at_size(fit, longest, longest / 100, round(k * s)))
 
 
 def random_supports(X: Array, k: int, s: int, rng: np.random.Generator) -> Array:
