@@ -263,7 +263,8 @@ def plot_path(
         Whether to divide each column by its standard deviation.
     missing : {"error", "pairwise"}, default "error"
         Whether a gap (NaN) is refused, or each covariance is estimated from the rows
-        in which both columns are observed. That is limited to 4,000 columns.
+        in which both columns are observed. That is limited to 4,000 columns. Past 200
+        columns, gaps too few to matter are filled instead, which is far quicker.
     labelled : int, default 5
         How many of the heaviest variables get a colour and a name.
     ax : Axes, optional

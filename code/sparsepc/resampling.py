@@ -51,7 +51,8 @@ def stability_selection(
         Whether to divide each column by its standard deviation.
     missing : {"error", "pairwise"}, default "error"
         Whether a gap (NaN) is refused, or each covariance is estimated from the rows
-        in which both columns are observed. That is limited to 4,000 columns.
+        in which both columns are observed. That is limited to 4,000 columns. Past 200
+        columns, gaps too few to matter are filled instead, which is far quicker.
     by_component : bool, default False
         Whether to report by name and by component. Each half's components are then
         matched, one to one, to those of all the rows, by the cosines of their loadings.
@@ -141,7 +142,8 @@ def parallel_analysis(
         As for the estimators. Ranks have no scale, so either way the count is the same.
     missing : {"error", "pairwise"}, default "error"
         Whether a gap (NaN) is refused, or each covariance is estimated from the rows
-        in which both columns are observed. That is limited to 4,000 columns.
+        in which both columns are observed. That is limited to 4,000 columns. Past 200
+        columns, gaps too few to matter are filled instead, which is far quicker.
     n_permutations : int, default 39
         How many shuffles to draw.
     random_state : int or None, default 0

@@ -43,7 +43,7 @@ def test_a_planted_component_is_named_and_proved_best(report_on, rng):
     X[:, :3] += 2 * rng.standard_normal((200, 1))
     report = report_on(X)
     verdict = said(report.verdict())
-    assert "really is sparse" in verdict
+    assert "using 3 of the 20 variables" in verdict
     assert sorted(re.findall(r"“(\w+)”", verdict)[:3]) == ["v0", "v1", "v2"]
     assert "PC1 is proved best" in said(report.optimum())
     assert "points above random variables;" in said(report.held_out())
@@ -162,7 +162,14 @@ def troubles(rng):
     units = np.where(np.arange(40) < 10, 100, 1)
     table = pd.DataFrame(X * units[:, None]).assign(t=np.arange(40) // 10)
     yield "which --scale task allows", table, {"task": "vt", "scale": "yes"}
-    yield "just enough variables, 6 of 13, to predict 95%", WINE, {}
+
+
+def test_a_long_list_is_shortened_and_that_is_said_once(report_on, rng):
+    X = rng.standard_normal((60, 130)) + 2 * rng.standard_normal((60, 1))
+    report = report_on(X)
+    listed = len(report.analysis.found.members)
+    assert f"There are more: {130 - listed} with PC1." in said(report.verdict())
+    assert said(report.warnings()).strip() == "There are none."
 
 
 def test_the_estimators_warnings_appear_without_python_in_them(report_on, rng):

@@ -74,7 +74,8 @@ class JointSparsePCA(TunedModel):
         Whether to divide each column by its standard deviation.
     missing : {"error", "pairwise"}, default "error"
         Whether a gap (NaN) is refused, or each covariance is estimated from the rows
-        in which both columns are observed. That is limited to 4,000 columns.
+        in which both columns are observed. That is limited to 4,000 columns. Past 200
+        columns, gaps too few to matter are filled instead, which is far quicker.
     grid : sequence of int, optional
         The only counts that a summary tries, besides 1 and p. It implies `keep=0.95`,
         unless that is given.

@@ -62,7 +62,8 @@ class MetaSparsePCA(FantopeModel):
         the covariances as they are, which is the estimator of Banerjee and Honorio.
     missing : {"error", "pairwise"}, default "error"
         Whether a gap (NaN) is refused, or each covariance is estimated from the rows
-        in which both columns are observed. That is limited to 4,000 columns.
+        in which both columns are observed. That is limited to 4,000 columns. Past 200
+        columns, gaps too few to matter are filled instead, which is far quicker.
     assume_centered : bool, default False
         Take the means to be zero, and divide by n instead of n - 1.
     variables : sequence of int or labels, optional

@@ -61,7 +61,8 @@ class PowerPCA(LoadingsModel):
         Whether to divide each column by its standard deviation.
     missing : {"error", "pairwise"}, default "error"
         Whether a gap (NaN) is refused, or each covariance is estimated from the rows
-        in which both columns are observed. That is limited to 4,000 columns.
+        in which both columns are observed. That is limited to 4,000 columns. Past 200
+        columns, gaps too few to matter are filled instead, which is far quicker.
     tol : float, default 1e-9
         The sine of the angle between iterates at which to stop.
     max_iter : int, default 10000
@@ -148,7 +149,8 @@ class SparsePowerPCA(TunedModel):
         Whether to divide each column by its standard deviation.
     missing : {"error", "pairwise"}, default "error"
         Whether a gap (NaN) is refused, or each covariance is estimated from the rows
-        in which both columns are observed. That is limited to 4,000 columns.
+        in which both columns are observed. That is limited to 4,000 columns. Past 200
+        columns, gaps too few to matter are filled instead, which is far quicker.
     grid : sequence of int, optional
         The counts that "cv" tries. By default they grow in steps up to about 1,000,
         then p; if the best is at most 100, the gaps beside it are filled in.
