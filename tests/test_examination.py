@@ -34,7 +34,7 @@ def test_the_spectrum_and_the_optimum_match_lapack_and_exhaustive_search(wine):
     scores = norm.ppf(WINE.rank() / 179)
     shares = np.linalg.eigvalsh(np.corrcoef(scores.T))[::-1][:10] / 13
     np.testing.assert_allclose(wine.spectrum.share, shares, rtol=1e-5)
-    blocks = (S[np.ix_(J, J)] for J in itertools.combinations(range(13), 8))
+    blocks = (S[np.ix_(J, J)] for J in itertools.combinations(range(13), 9))
     best = max(np.linalg.eigvalsh(block)[-1] for block in blocks)
     assert wine.best.optimal_[0] and wine.best.value_[0] == pytest.approx(best)
     assert wine.first_variance == pytest.approx(wine.scores[:, 0].var(ddof=1))

@@ -18,7 +18,8 @@ from .solvers.members import Members
 from .solvers.thresholds import hard_threshold
 
 STRAYS = 0.5  # the unrelated variables that are expected to pass one score's cut
-LONGEST, SHORTEST = 100, 5  # if a list passes the first, all are cut to between them
+# Once a list is too long to read, all but the brief ones are cut to a common length.
+LONGEST, BRIEF, SHORTEST = 100, 15, 5
 
 
 class Lists(NamedTuple):
@@ -61,9 +62,11 @@ def _unit_rows(W: Array) -> Array:
 
 def _shortened(data: Covariance, V: Array) -> Array:
     """Keep the fewest of each list's strongest that predict nearly as all do."""
+    is_brief = np.count_nonzero(V, axis=1, keepdims=True) <= BRIEF
 
     def strongest(s: int) -> Array:
-        return _unit_rows(np.array([hard_threshold(v, s) for v in V]))
+        cut = np.array([hard_threshold(v, s) for v in V])
+        return _unit_rows(np.where(is_brief, V, cut))
 
     def share(s: int) -> float:
         return predicted_share(data, data, strongest(s))

@@ -17,7 +17,7 @@ from .options import SCALES, Options
 from .reading.table import Table, read_table
 
 OWN_SCALE_ROWS = 10
-SHORTENED = "The lists show only"  # a warning that the summary gives in its own words
+SHORTENED = "Long lists show only"  # a warning that the summary gives in its own words
 
 # The library speaks to a programmer; these put its messages in the command's terms.
 PLAIN = {

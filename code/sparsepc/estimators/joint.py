@@ -37,13 +37,15 @@ def _on_itself(sample: AnySample, path: Path) -> Array:
 class JointSparsePCA(TunedModel):
     """Several sparse components at once, each with a list of its own length.
 
-    By default a variable is listed if its correlation with a score passes a cut. The
-    cut is half of that score's strongest correlation, or what chance allows if that
-    is higher. The fit climbs the sum of `variance * (correlation^2 - cut^2)` over the
-    lists, with the scores held at right angles. A variable must also beat chance
-    with its own part in the score left out, and reach 0.5 so to join a second list.
-    Nothing is drawn at random. If a list passes 100 variables, every list keeps only
-    its strongest, and a warning says how many more there are.
+    By default a variable is listed if its correlation with a component passes a cut:
+    half of the strongest such correlation, or what chance allows if that is higher.
+    The fit climbs the sum of `variance * (correlation^2 - cut^2)` over the lists. A
+    variable must also beat chance with its own part in the score left out, and joins
+    a second list only if the first does not explain its link. Nothing is drawn at
+    random. The scores may be correlated, and `correlations_` then differs from the
+    correlations that were cut, which are with the nearest uncorrelated scores. If a
+    list passes 100 variables, those over 15 keep only their strongest, and a warning
+    says how many more there are.
 
     Given counts, or `keep`, the fit maximises `det(VSV')` over unit loadings V with
     that many non-zero entries each, where S is the covariance of the columns. That is
@@ -54,7 +56,8 @@ class JointSparsePCA(TunedModel):
     ----------
     n_components : int or "auto", default 1
         How many components to find, k. "auto" counts those that are stronger than
-        chance, as `parallel_analysis` does; if none is, it warns and fits one.
+        chance, as `parallel_analysis` does, allowing for any order in time; if none
+        is, it warns and fits one.
     n_nonzero : int or sequence of int or "auto", default "auto"
         A count of non-zero loadings, or a count a component. "auto" uses the cut,
         unless `keep` or `grid` is given. After `fit_covariance`, the cut allows for
@@ -283,8 +286,8 @@ class JointSparsePCA(TunedModel):
         if self.n_omitted_.any():
             more = [f"{n:,} with PC{j}" for j, n in enumerate(self.n_omitted_, 1) if n]
             warn(
-                f"The lists show only their {max(self.n_nonzero_)} strongest "
-                f"variables. More go with the scores: {', '.join(more)}.",
+                "Long lists show only their strongest variables. More go with the "
+                f"scores: {', '.join(more)}. correlations_ has them all.",
                 StructureWarning,
             )
         if self.objective == "projected":

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..solvers.linalg import Array, Indices
-from .order import innovations, is_ordered
+from .order import innovations, is_ordered, with_ties_kept
 from .ranks import less_means
 
 
@@ -70,7 +70,7 @@ def _layer(table: Array, strata: Indices, rows: Indices) -> Layer:
     strata = np.unique(strata[order], return_inverse=True)[1]
     table = table[order]
     if ordered := is_ordered(table, strata):
-        table = innovations(table, strata)[0]
+        table = with_ties_kept(innovations(table, strata)[0], table)
     return Layer(table, strata, rows[order], ordered)
 
 

@@ -122,6 +122,18 @@ def innovations(table: Array, strata: Indices) -> tuple[Array, Indices]:
     return np.where(np.abs(left) < dust, 0, left), lags
 
 
+def with_ties_kept(new: Array, table: Array) -> Array:
+    """Round the innovations of a column that is mostly one value, to their own spread.
+
+    Otherwise the faintest fitted trend would order its ties, and so rule its ranks.
+    """
+    columns = pd.DataFrame(table)
+    is_tied = (columns == columns.median()).sum() > columns.count() / 2
+    spreads = pd.DataFrame(new).std().to_numpy()
+    steps = np.where(spreads > 0, spreads, 1)
+    return np.where(is_tied.to_numpy(), np.round(new / steps) * steps, new)
+
+
 def _less_trends(table: Array, strata: Indices) -> Array:
     """Take from each series a line or, if it is long enough, a cubic."""
     time = np.where(np.isnan(table), np.nan, _places(strata)[:, None])

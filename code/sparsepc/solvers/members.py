@@ -16,12 +16,13 @@ from .linalg import Array, magnitudes
 from .loop import first_best
 from .operator import Operator
 from .power import power_method
+from .rests import beyond_home, with_the_rest
 from .rotation import varimax
 from .sparse_power import Solver
 from .starts import N_STARTS, starts_for_all
 from .thresholds import one_signed_threshold
 
-HALF = 0.5  # of a correlation: of the list's strongest or, in a second list, of 1
+HALF = 0.5  # of a score's strongest correlation, below which a variable is not listed
 CLEAR = 2  # times chance; unless each list has such a link, PCA may have missed one
 SEARCHED = 2, 10  # the counts at which each score is then sought
 START_TOL = 1e-3
@@ -108,18 +109,23 @@ class Members:
         """Climb, bar those that only their own weight holds in, and climb again."""
         while True:
             run = self._climb(self.data, W, cuts, tol, max_iter)
-            barred = self._self_supported(run.V) & np.isfinite(cuts)
+            barred = self._padding(run.V, cuts) & np.isfinite(cuts)
             if not barred.any():
                 return run
             W = np.where(barred, 0, run.V)
             cuts = np.where(barred, np.inf, cuts)
 
-    def _self_supported(self, W: Array) -> Array:
-        """Mark the variables that go too little with the rest of a list."""
-        links = np.where(W != 0, with_the_rest(self.data, W), -np.inf)
-        at_home = links == links.max(axis=0)
-        needed = np.where(at_home, self.chance, np.maximum(self.chance, HALF))
-        return np.asarray((W != 0) & (links < needed) & ~leaders(W))
+    def _padding(self, W: Array, cuts: Array) -> NDArray[np.bool_]:
+        """Mark the listed variables that fail once their own parts are left out.
+
+        At its home, the list that it follows best, a variable need only beat chance.
+        Elsewhere it must pass the cut with what its home leaves unexplained.
+        """
+        links = np.where(W != 0, with_the_rest(self.data, W), 0)
+        homes = links.argmax(axis=0)
+        at_home = np.arange(len(W))[:, None] == homes
+        holds = at_home | (beyond_home(self.data, W, homes) > cuts)
+        return np.asarray((W != 0) & ~(holds & (links > self.chance)) & ~leaders(W))
 
 
 def leaders(W: Array) -> NDArray[np.bool_]:
@@ -130,16 +136,3 @@ def leaders(W: Array) -> NDArray[np.bool_]:
     marks = np.full(W.shape, False)
     marks[linear_sum_assignment([-magnitudes(w) for w in W])] = True
     return marks
-
-
-def with_the_rest(data: Covariance, W: Array) -> Array:
-    """Return each variable's correlation with each score, less its own part in it.
-
-    It is positive if it has the sign of the weight.
-    """
-    W = W / np.abs(W).max(axis=1, keepdims=True).clip(1e-300)
-    links = data.covariance_times(W)
-    shared = links - W * data.variances
-    rest = (links * W).sum(axis=1, keepdims=True) - W * (links + shared)
-    lengths = np.sqrt(rest.clip(0)) * np.sqrt(data.variances)
-    return np.asarray(np.sign(W) * shared / np.where(lengths > 0, lengths, np.inf))
