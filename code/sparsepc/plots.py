@@ -19,9 +19,10 @@ from .counts import size_grid
 from .estimators.base import LoadingsModel
 from .sample.reading import check_usable, read_rows
 from .sample.tables import read_labels
+from .solvers.covariance import square_root
 from .solvers.linalg import Array, Indices
 from .solvers.settings import check_count, check_settings
-from .tuning import size_path
+from .solvers.sparse_power import sparse_power_path
 
 ACCENT, CONTEXT = "#D55E00", "#9A9A9A"
 
@@ -287,7 +288,8 @@ def plot_path(
     sample = read_rows(X, missing, scale=scale)
     check_usable(sample, np.arange(p := len(sample.mean)))
     counts = sorted(size_grid(min(p, 100)) if sizes is None else sizes)
-    path = np.vstack(list(size_path(sample, counts, k=1)))
+    fits = sparse_power_path(square_root(sample.covariance), counts)
+    path = np.vstack([fit.components for fit in fits])
     for before, after in pairwise(path):  # keep the sign continuous
         after *= np.sign(before @ after) or 1
     used, ax = np.flatnonzero(path.any(axis=0)), _axes(ax)

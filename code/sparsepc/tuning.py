@@ -14,6 +14,7 @@ from .sample.together import with_copies_grouped
 from .shares import projected_share
 from .solvers.covariance import Covariance, square_root
 from .solvers.linalg import Array
+from .solvers.rough_path import is_large_and_clear, rough_path
 from .solvers.settings import check_settings
 from .solvers.sparse_power import sparse_power_path
 
@@ -144,5 +145,7 @@ def validator(sample: AnySample, model: Any, measure: Measure = projected) -> Va
 
 
 def size_path(train: RowSample, sizes: Sequence[int], k: int) -> Iterator[Array]:
-    fits = sparse_power_path(square_root(train.covariance), sizes, k)
-    return (fit.components for fit in fits)
+    X = square_root(train.covariance)
+    if len(sizes) > 1 and is_large_and_clear(X, k):
+        return iter(rough_path(X, sizes, k))
+    return (fit.components for fit in sparse_power_path(X, sizes, k))
