@@ -18,6 +18,17 @@ def nci60() -> Array:
     return np.asarray(X - X.mean(axis=0))
 
 
+def most_variable(p: int) -> Array:
+    X = nci60()
+    return X[:, largest(X.var(axis=0), p)]
+
+
+def dense_factors(rng: np.random.Generator, n: int, p: int) -> Array:
+    """Add five factors to every column of noise, so that no count is soon settled."""
+    X = rng.standard_normal((n, p))
+    return X + 0.5 * rng.standard_normal((n, 5)) @ rng.standard_normal((5, p))
+
+
 def five_spikes(n: int, p: int, s: int, boost: float = 1) -> Array:
     """Draw rows with five strong directions that share s variables."""
     rng = np.random.default_rng(0)
@@ -45,8 +56,7 @@ def spiked(p: int, constant: float) -> Problem:
 
 
 def genes(p: int, rho: float) -> Problem:
-    X = nci60()
-    S = np.array(np.corrcoef(X[:, largest(X.var(axis=0), p)].T))
+    S = np.array(np.corrcoef(most_variable(p).T))
     return (S + S.T) / 2, rho
 
 

@@ -14,6 +14,7 @@ from scipy.sparse.linalg import svds
 from sklearn.decomposition import SparsePCA
 
 import problems
+from abess_peer import abess_runs, has_abess
 from problems import RANK
 from sparsepc import fantope_admm, power_method, sparse_power_method
 from sparsepc.solvers.fantope.solve import TOL
@@ -145,6 +146,9 @@ def sparse_race(name: str) -> list[Row]:
         row("scikit-learn", *fastest(partial(dictionary, alpha)))
         | {"version": version("scikit-learn")},
     ]
+    if has_abess():
+        for method, timed in abess_runs(X, s).items():
+            rows.append(row(method, *timed) | {"version": version("abess")})
     for run in [*r_rows("PMA", [X], s), *r_rows("nsprcomp", [X], s)]:
         single = (run["method"], run["setting"]) == ("nsprcomp", 1)
         label = {"method": "nsprcomp, one start"} if single else {}

@@ -9,21 +9,21 @@ import pandas as pd
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import problems
-from defaults import FITS, SOLVES, fit_race, solve_race
+from defaults import FITS, fit_race
 from proofs import PROOFS, proof_race
 from races import dense_race, fantope_race, sparse_race
 from scaling import MATRICES, matrix_race, scaling_race
-from several import JOINT, WAITS, joint_race, pair_race, wait_race
+from several import JOINT, joint_race, pair_race
 from sparsepc.studies import speed, store
+from waits import WAITS, wait_race
 
 RACES = {
     "fit": fit_race,
-    "solve": solve_race,
+    **dict.fromkeys(speed.WAIT_RACES, wait_race),
     "fantope": fantope_race,
     "sparse": sparse_race,
     "proof": proof_race,
     "joint": joint_race,
-    "joint-wait": wait_race,
     "pair": pair_race,
     "dense": dense_race,
     "scaling": scaling_race,
@@ -31,12 +31,11 @@ RACES = {
 }
 RACE_OF = {
     **dict.fromkeys(FITS, "fit"),
-    **dict.fromkeys(SOLVES, "solve"),
+    **{name: wait.race for name, wait in WAITS.items()},
     **dict.fromkeys(problems.FANTOPE, "fantope"),
     **dict.fromkeys(problems.SPARSE, "sparse"),
     **dict.fromkeys(PROOFS, "proof"),
     **dict.fromkeys(JOINT, "joint"),
-    **dict.fromkeys(WAITS, "joint-wait"),
     "pair": "pair",
     **dict.fromkeys(problems.DENSE, "dense"),
     "scaling": "scaling",

@@ -7,7 +7,6 @@ import warnings
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,7 +18,7 @@ from sparsepc.solvers.covariance import MatrixCovariance, square_root
 from sparsepc.solvers.linalg import Array
 from sparsepc.studies.single.pairs import LINKED, WIDTHS, linked_tables, pair_scores
 from sparsepc.studies.single.several import unit_rows
-from sparsepc.studies.single.tables import pitprops, real_table
+from sparsepc.studies.single.tables import pitprops
 from timing import Row, fastest, r_version
 
 SCRIPT = Path(__file__).with_name("several.R")
@@ -28,12 +27,6 @@ JOINT = {
     "joint-pitprops": ("Pitprops", [4] * 6),
     "joint-pitprops-unequal": ("Pitprops", [7, 4, 4, 1, 1, 1]),
     **{f"joint-snp-{s}": ("S&P 500", [s] * 4) for s in range(5, 36, 5)},
-}
-WAITS: dict[str, tuple[str, Any]] = {
-    "joint-items": ("Personality, scaled", "auto"),
-    "joint-tissues": ("Tissues", "auto"),
-    **{f"joint-nci-{k}": ("NCI60", k) for k in (1, 5, "auto")},
-    **{f"joint-wide-{k}": ("Simulated", k) for k in (1, 5, "auto")},
 }
 DATA_SETS = 30
 
@@ -82,24 +75,6 @@ def joint_race(name: str) -> list[Row]:
             "version": r_version(method) if method in peers else None,
         }
         for method, (seconds, V) in runs.items()
-    ]
-
-
-def wait_race(name: str) -> list[Row]:
-    """Time a fit that chooses its own count."""
-    table, k = WAITS[name]
-    rng = np.random.default_rng(0)
-    if table == "Simulated":  # five dense factors, so that no count is soon settled
-        X = rng.standard_normal((100, 7000))
-        X += 0.5 * rng.standard_normal((100, 5)) @ rng.standard_normal((5, 7000))
-    else:
-        X = real_table(table)
-    with warnings.catch_warnings(action="ignore"):
-        seconds, model = fastest(partial(JointSparsePCA(k).fit, X))
-    facts = {"n": len(X), "p": X.shape[1], "rank": model.n_components_}
-    ours = {"method": "sparsepc", "role": "result", "reached": model.converged_}
-    return [
-        ours | facts | {"setting": table, "seconds": seconds, "size": model.n_nonzero_}
     ]
 
 

@@ -12,12 +12,15 @@ from .. import (
     PowerPCA,
     SparsePLS,
     SparsePowerPCA,
+    examine,
     fantope_admm,
     optimal_component,
     power_method,
     sparse_power_method,
 )
-from ..datasets import planted, spiked
+from ..datasets import blocks, planted, spiked
+from ..solvers.operator import as_operator
+from ..solvers.rough_path import rough_path
 from . import store
 from .audit import random_problem
 from .metrics import where
@@ -25,16 +28,17 @@ from .runner import Rows, Study
 
 PATH = store.RESULTS / "speed.csv"
 COMMAND = "./run bench"
-RELEASED = "92768f2"
+WAIT_RACES = ("wait-joint", "wait-gaps", "wait-power", "wait-fantope", "wait-examine")
 CONTESTS = {
-    **dict.fromkeys(("fit", "solve"), ("problems.py", "defaults.py", "timing.py")),
+    "fit": ("problems.py", "defaults.py", "timing.py"),
+    **dict.fromkeys(WAIT_RACES, ("problems.py", "waits.py")),
     **dict.fromkeys(
-        ("fantope", "sparse", "dense"),
-        ("problems.py", "races.py", "timing.py", "peers.R"),
+        ("fantope", "dense"), ("problems.py", "races.py", "timing.py", "peers.R")
     ),
+    "sparse": ("problems.py", "races.py", "timing.py", "peers.R", "abess_peer.py"),
     **dict.fromkeys(("scaling", "matrix"), ("problems.py", "scaling.py")),
     "proof": ("proofs.py", "timing.py", "peers.R", "peers.jl"),
-    **dict.fromkeys(("joint", "joint-wait", "pair"), ("several.py", "several.R")),
+    **dict.fromkeys(("joint", "pair"), ("several.py", "several.R")),
 }
 # Where variances tie, round-off picks the first eigenvectors, and so the steps taken.
 UNTIED_KINDS = ("spiked", "low rank", "indefinite", "clear gap")
@@ -52,22 +56,18 @@ def effort(rng: np.random.Generator, race: str) -> Rows:
             fit = fantope_admm(*random_problem(rng, kind, 40), tol=1e-3)
             yield {"steps": fit.n_iter, "size": len(fit.support)}
     elif race == "fit":
-        fantope = FantopePCA(1, "cv", scale=True).fit(X[:, :40])
-        power = SparsePowerPCA(2).fit(X)
-        for curve in (fantope.tuning_curve_, power.tuning_curve_):
-            assert curve is not None
-            yield {"tried": len(curve.values), "scores": curve.mean.sum()}
+        fantope = FantopePCA(2).fit(X)
+        yield {"penalty": fantope.penalty_, "size": len(fantope.support_)}
+        yield _tuning(SparsePowerPCA(2).fit(X))
     elif race == "sparse":
         sparse = sparse_power_method(X, 3, n_nonzero=10)
         yield {"steps": sparse.n_iter, "value": sum(h[-1] for h in sparse.history)}
     elif race == "proof":
         best = optimal_component(np.corrcoef(X.T), 5)
         yield {"steps": best.n_nodes, "value": best.value}
-    elif race.startswith("joint"):
+    elif race == "joint":
         for objective in ("volume", "projected"):
-            joint = JointSparsePCA(
-                2, "auto" if "wait" in race else 10, objective=objective
-            )
+            joint = JointSparsePCA(2, 10, objective=objective)
             yield {"share": joint.fit(X).score(X), "size": len(joint.support_)}
     elif race == "pair":
         pls = SparsePLS().fit(X[:, ::2], X[:, 1::2])
@@ -85,11 +85,37 @@ def effort(rng: np.random.Generator, race: str) -> Rows:
         yield {"scores": curve.mean.sum(), "penalty": FantopePCA().fit(X).penalty_}
 
 
+def wait_effort(rng: np.random.Generator, race: str) -> Rows:
+    """Do as `effort` does, for the calls that choose their own settings."""
+    X = blocks(rng, 40, 50, [6, 4], 1.5)
+    if race == "wait-gaps":
+        X[0, 0] = np.nan
+    if race in ("wait-joint", "wait-gaps"):
+        joint = JointSparsePCA("auto", scale=True, missing="pairwise").fit(X)
+        yield {"share": joint.score(X), "size": len(joint.support_)}
+    if race in ("wait-examine", "wait-gaps"):
+        found = examine(X)
+        yield {"size": len(found.members), "confirmed": found.members.confirmed.sum()}
+    if race == "wait-fantope":
+        yield _tuning(FantopePCA(1, "cv", scale=True).fit(X))
+        yield {"penalty": FantopePCA(2, scale=True).fit(X).penalty_}
+    if race == "wait-power":
+        yield _tuning(SparsePowerPCA().fit(X))
+        # So small a table would not take the rough path by itself.
+        path = rough_path(as_operator(X), [2, 8, 32], 1)
+        yield {"scores": np.linalg.norm(path @ X.T)}
+
+
+def _tuning(model: Any) -> dict[str, float]:
+    curve = model.tuning_curve_
+    return {"tried": len(curve.values), "scores": curve.mean.sum()}
+
+
 def stand_in(race: str) -> Study:
     """Return the study whose probe speaks for one kind of race."""
-    race = "fantope" if race == "solve" else race  # both time the same solver
+    trial = wait_effort if race in WAIT_RACES else effort
     grid, probe = {"race": [race]}, {"repetitions": 4}
-    return Study(f"speed-{race}", effort, grid, stored=False, probe=probe)
+    return Study(f"speed-{race}", trial, grid, stored=False, probe=probe)
 
 
 def contest_hash(race: str) -> str:
@@ -102,10 +128,8 @@ def stamp(race: str) -> dict[str, Any]:
     return {"race": race, "contest": contest_hash(race), **stand_in(race).stamp()}
 
 
-def ratio(
-    table: pd.DataFrame, problem: str, peers: list[str], role: str = "result"
-) -> tuple[float, bool]:
+def ratio(table: pd.DataFrame, problem: str, peers: list[str]) -> tuple[float, bool]:
     """Return the best peer's time over ours, and whether that peer ever finished."""
-    rows = where(table, problem=problem, method=peers, role=role)
+    rows = where(table, problem=problem, method=peers, role="result")
     ratios = rows.seconds / rows.ours
     return float(ratios.min()), bool(rows.reached[ratios.idxmin()])
