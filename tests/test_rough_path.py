@@ -3,15 +3,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array
 
-from sparsepc import SparsePowerPCA, sparse_power_path
+from sparsepc import SparsePowerPCA, sparse_power_path, tuning
 from sparsepc.datasets import blocks
 from sparsepc.solvers import rough_path as rough
 from sparsepc.solvers.operator import as_operator
-
-
-@pytest.fixture
-def every_table_is_large(monkeypatch):
-    monkeypatch.setattr(rough, "FEWEST_ENTRIES", 0)
 
 
 def two_blocks(seed):
@@ -37,24 +32,18 @@ def test_the_rough_path_is_near_the_searched_one(form):
 def test_the_rough_path_leads_to_the_same_fit(seed, scale, monkeypatch):
     X = two_blocks(seed)
     searched = SparsePowerPCA(scale=scale).fit(X)
-    monkeypatch.setattr(rough, "FEWEST_ENTRIES", 0)
+    monkeypatch.setattr(tuning, "LARGE", 0)
     quick = SparsePowerPCA(scale=scale).fit(X)
     assert not np.array_equal(quick.tuning_curve_.mean, searched.tuning_curve_.mean)
     assert_array_equal(quick.components_, searched.components_)
 
 
-def test_a_small_table_keeps_the_search():
-    assert not rough.is_large_and_clear(as_operator(two_blocks(0)), 1)
-
-
-def test_a_component_near_the_noise_keeps_the_search(every_table_is_large):
-    X = as_operator(two_blocks(0))
-    assert rough.is_large_and_clear(X, 2)
-    assert not rough.is_large_and_clear(X, 3)
-
-
-@pytest.mark.parametrize("rank", [0, 1])
-def test_too_low_a_rank_keeps_the_search(rank, every_table_is_large):
-    X = two_blocks(0)
-    X[:, rank:] = 0
-    assert not rough.is_large_and_clear(as_operator(X), 2)
+@pytest.mark.filterwarnings(
+    "error::RuntimeWarning", "ignore::sparsepc.StructureWarning"
+)
+@pytest.mark.parametrize("rank", [1, 2])
+@pytest.mark.parametrize("copies", [1, 3])
+def test_too_low_a_rank_leaves_a_curve(rank, copies, monkeypatch):
+    monkeypatch.setattr(tuning, "LARGE", 0)
+    X = np.c_[np.tile(two_blocks(0)[:, :rank] > 0, copies), np.zeros((300, 20))]
+    assert SparsePowerPCA(3).fit(X).tuning_curve_.mean[-1] == pytest.approx(1)

@@ -14,7 +14,7 @@ from .sample.together import with_copies_grouped
 from .shares import projected_share
 from .solvers.covariance import Covariance, square_root
 from .solvers.linalg import Array
-from .solvers.rough_path import is_large_and_clear, rough_path
+from .solvers.rough_path import LARGE, rough_path
 from .solvers.settings import check_settings
 from .solvers.sparse_power import sparse_power_path
 
@@ -146,6 +146,6 @@ def validator(sample: AnySample, model: Any, measure: Measure = projected) -> Va
 
 def size_path(train: RowSample, sizes: Sequence[int], k: int) -> Iterator[Array]:
     X = square_root(train.covariance)
-    if len(sizes) > 1 and is_large_and_clear(X, k):
+    if X.stored.size >= LARGE:
         return iter(rough_path(X, sizes, k))
     return (fit.components for fit in sparse_power_path(X, sizes, k))

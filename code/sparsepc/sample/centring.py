@@ -30,8 +30,7 @@ def membership(tasks: Indices, m: int | np.integer) -> Matrix:
 def deviations(table: Matrix, tasks: Indices, means: Array) -> Operator:
     """Return table - means[tasks] in new memory, with a zero for each gap."""
     if not issparse(table):
-        X = means[tasks]
-        np.subtract(table, X, out=X)
+        X = np.subtract(table, means[tasks] if len(means) > 1 else means, order="C")
         X[np.isnan(X)] = 0
         return Operator(X)
     members = membership(tasks, len(means))
@@ -64,9 +63,11 @@ def task_counts(table: Matrix, tasks: Indices) -> Array:
 def task_means(table: Matrix, tasks: Indices) -> tuple[Array, Array]:
     """Return each task's means, and the overall ones, which fill any that it lacks."""
     members, counts = membership(tasks, tasks.max() + 1), task_counts(table, tasks)
-    means = np.zeros((len(counts), table.shape[1]))
-    for _ in range(2):  # the second pass removes the first one's round-off
-        means += members @ deviations(table, tasks, means) / np.maximum(counts, 1)
+    has_gaps = counts.sum() < len(tasks) * counts.shape[1]
+    sums = dense(members @ (np.nan_to_num(table) if has_gaps else table))
+    means = sums / np.maximum(counts, 1)
+    # A second pass removes the first one's round-off.
+    means += members @ deviations(table, tasks, means) / np.maximum(counts, 1)
     overall = (counts / np.maximum(counts.sum(axis=0), 1) * means).sum(axis=0)
     return np.where(counts > 0, means, overall), overall
 

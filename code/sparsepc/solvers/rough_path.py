@@ -1,7 +1,7 @@
-"""A quick path of counts for the folds of a large table whose components are clear.
+"""A quick path of counts, for the folds of a large table.
 
 The search reads the table dozens of times for each count, one vector at a time. Here
-all the counts take their power steps together, in two products with the table.
+it runs once, and all the counts then take their power steps together.
 """
 
 from collections.abc import Sequence
@@ -9,39 +9,33 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.linalg import norm
 
-from .krylov import krylov_starts
+from .joint import SEARCHED
 from .linalg import Array, largest, nested_basis, remove_found
 from .operator import Operator
+from .search import best_start
 from .starts import N_STARTS, Starts
 
-FEWEST_ENTRIES = 1_000_000  # on a smaller table the search is quick enough
-CLEAR = 2  # near the noise, power steps alone miss what the search finds
+LARGE = 1_000_000  # entries; on a smaller table the search is quick enough
 ROUGH_GAIN = 1e-3
-MOST_STEPS = 30
-
-
-def is_large_and_clear(X: Operator, k: int) -> bool:
-    """Say whether k classical components stand well above what noise would give."""
-    if X.stored.size < FEWEST_ENTRIES or X.shift:
-        return False
-    n, p = X.shape
-    noise_edge = X.variances.mean() * (1 + np.sqrt(p / n)) ** 2
-    V = krylov_starts(X, k, 0.1, np.random.default_rng(0))
-    return bool(norm(X @ V[-1]) ** 2 > CLEAR * noise_edge)
+MOST_STEPS = 10
 
 
 def rough_path(X: Operator, sizes: Sequence[int], k: int) -> Array:
-    """Return k unit loadings for each count, each deflated by the earlier ones."""
+    """Return k loadings for each count, each deflated by the earlier ones."""
+    p = X.shape[1]
     rng = np.random.default_rng(0)
     ranking = Starts(X, N_STARTS)
-    loadings = np.zeros((len(sizes), k, X.shape[1]))
+    loadings = np.zeros((len(sizes), k, p))
     scores = np.empty((0, X.shape[0]))
     for j in range(k):
         bases = [nested_basis(rows[:j]) for rows in loadings]
-        # What the last count has used up may still be open to a smaller one, so the
-        # new starts join the old.
-        rest = X.deflated(bases[-1]) if j else X
-        scores = np.vstack([scores, ranking.scores(rest, sizes[0], rng)])
+        rest = X.deflated(bases[0]) if j else X
+        if rest.variances.max() <= 100 * X.round_off**2:
+            break  # nothing is left, and a row of zeros scores nothing
+        starts = ranking.scores(rest, SEARCHED, rng)
+        searched = rest @ best_start(rest, starts, min(SEARCHED, p))
+        # What one count has used up may be open to another, so old starts stay.
+        scores = np.vstack([scores, starts, searched])
         loadings[:, j] = _advance(X, scores, sizes, bases)
     return loadings
 
@@ -52,7 +46,7 @@ def _advance(
     """Take power steps, each count from whichever scores suit it, until none gains."""
     values = np.zeros(len(sizes))
     for _ in range(MOST_STEPS):
-        G = scores / norm(scores, axis=1, keepdims=True) @ X
+        G = scores / norm(scores, axis=1, keepdims=True).clip(1e-300) @ X
         V = [_best_cut(G, s, basis) for s, basis in zip(sizes, bases, strict=True)]
         scores = np.array(list(map(remove_found, V, bases))) @ X.T
         enough = values * (1 + ROUGH_GAIN)
@@ -70,4 +64,4 @@ def _best_cut(G: Array, s: int, basis: Array) -> Array:
     support = largest(g, s)
     v = np.zeros(len(g))
     v[support] = g[support]
-    return v / norm(v)
+    return v / (norm(v) or 1)
