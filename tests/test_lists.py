@@ -101,6 +101,16 @@ def test_chance_passes_the_cut_as_often_as_promised(rng, together):
     assert 20 * passes[np.triu_indices(p, 1)].mean() == pytest.approx(STRAYS, rel=0.15)
 
 
+def test_each_column_is_worth_its_own_number_of_rows(rng):
+    groups = np.arange(400) // 20
+    X = np.c_[rng.normal(size=(20, 5))[groups], rng.normal(size=(400, 95))]
+    rows = independent_rows(RowSample(X, groups=groups))
+    assert_allclose(rows[:5], 20)
+    assert np.median(rows[5:]) > 390
+    X[rng.random(X.shape) < 0.5] = np.nan
+    assert independent_rows(RowSample(X)).mean() == pytest.approx(100, rel=0.05)
+
+
 @pytest.mark.parametrize("sizes", [[8], [6, 6, 6], [4, 9, 15], [60, 5]])
 def test_planted_blocks_get_their_own_lengths(rng, sizes):
     model = JointSparsePCA("auto").fit(blocks(rng, 400, 100, sizes, 1))

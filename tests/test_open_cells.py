@@ -55,8 +55,7 @@ CLAIMS = {
     "optimum": "abs(best.value - max(every)) < 1e-9 and len(every) == 1287"
     " and all(proof.optimal for proof in proofs)"
     " and ordered(1.3, *(proof.value for proof in proofs), 2.5)",
-    "several": "[fit.sparsity_ for fit in fits] == ['peak', 'summary']"
-    " and fits[0].n_nonzero_ == 10 and fits[1].n_nonzero_ < 20",
+    "several": "fits[0].n_nonzero_ == [12, 4] and fits[1].n_nonzero_ <= 2",
     "is-it-real": "verdicts == ['nothing', 'found']"
     " and set(found.members.query('confirmed').variable) == set(range(5))",
     "fantope": "optimum + 0.01 < bound < optimum + (top - optimum) / 4"

@@ -68,7 +68,8 @@ class LoadingsModel(FittedLoadings):
             The matrix. A DataFrame's columns name the variables.
         n_samples : int, optional
             The number of rows behind S. Only "auto" for `penalty` or `n_components`
-            needs it, and then takes those rows to be Gaussian.
+            needs it, and then takes those rows to be Gaussian. Without it, the default
+            lists of `JointSparsePCA` make no allowance for chance.
 
         Returns
         -------

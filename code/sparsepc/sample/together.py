@@ -58,22 +58,25 @@ def with_copies_grouped(sample: RowSample) -> RowSample:
 def independent_rows(sample: AnySample) -> Array:
     """Return how many independent rows each column's correlations are worth.
 
-    If a share c of each column's variance lies between groups of m rows, chance's
-    correlations have 1 + (m - 1) c^2 times the variance that they would have had.
+    If two columns each have a share c of their variance between groups of m rows, a
+    correlation by chance has 1 + (m - 1) c^2 times the variance that it would have had.
     """
     rows = np.full(len(sample.mean), float(sample.sizes.sum()))
     if isinstance(sample, RowSample) and sample.observed is not None:
-        rows = sample.observed.sum(axis=0, dtype=float)
+        rows *= sample.observed.mean(axis=0) * sample.observed.mean()  # a typical pair
     rows -= len(sample.sizes) - 1
-    if not isinstance(sample, RowSample) or sample.groups is None:
+    if not isinstance(sample, RowSample):
         return rows
+    return np.asarray(rows / _inflation(sample)).clip(3)
+
+
+def _inflation(sample: RowSample) -> Array | float:
+    if sample.groups is None:
+        return 1.0
     sizes = np.bincount(sample.groups)
-    mates = sizes @ (sizes - 1) / sizes.sum()
-    varying = sample.X.variances > 0
-    if not mates or not varying.any():
-        return rows
+    mates = sizes @ (sizes - 1) / sizes.sum()  # the m - 1 of a typical row
     members = Operator(membership(sample.groups, len(sizes)).T)
-    sums = members.cross(sample.X)[:, varying]
-    inflation = np.mean((sums**2).sum(axis=0) / sample.X.variances[varying])
-    between = max(inflation - 1, 0) / mates
-    return np.asarray(rows / (1 + mates * between**2)).clip(3)
+    squared_sums = (members.cross(sample.X) ** 2).sum(axis=0)
+    excess = squared_sums / sample.X.variances.clip(1e-300) - 1
+    between = (excess / (mates or 1)).clip(0, 1)
+    return np.asarray(1 + mates * between**2)

@@ -71,7 +71,7 @@ _ENTRIES: list[tuple[Study, dict[str, Drawing]]] = [
     (pairs.PAIRS, {}),
     (several.OBJECTIVES, {"objectives": joint.objectives}),
     (lists.PLANTED, {}),
-    (lists.REAL, {}),
+    (lists.REAL, {"fresh-lists": joint.fresh_lists}),
     (outside.SCALES, {"scales": joint.scales}),
     (outside.TISSUES, {}),
     (verdicts.VERDICTS, {"verdicts": evidence.verdicts}),

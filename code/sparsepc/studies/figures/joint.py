@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ...plots import plot_tuning
+from ...plots import plain_log_x, plot_tuning
 from ..metrics import where
 from ..single.outside import tissue_links
 from .style import (
@@ -65,6 +65,36 @@ def objectives(table: pd.DataFrame) -> Figure:
     return figure
 
 
+def fresh_lists(table: pd.DataFrame) -> Figure:
+    figure, axes = panels(3, height=3.4, sharey=True)
+    table = table.assign(kept=100 * table.predicted / table.classical)
+    shapes = table.groupby("table")[["p", "k"]].first().sort_values("p")
+    titles = {
+        "length": "Length of a list",
+        "agreement": "Agreement of halves",
+        "kept": "% of PCA’s prediction",
+    }
+    colours = {
+        "cut": POWER,
+        "varimax": GREEN,
+        "scikit-learn, matched": PURPLE,
+        "random": GREY,
+    }
+    for ax, (column, title) in zip(axes, titles.items(), strict=True):
+        means = table.pivot_table(column, "table", "method").loc[shapes.index]
+        for j, (method, colour) in enumerate(colours.items()):
+            places = np.arange(len(means)) + 0.15 * (j - 1.5)
+            ax.plot(means[method], places, MARKERS[j], color=colour, label=method)
+        ax.set_title(title)
+        ax.grid(axis="y", color=PALE, linewidth=0.4)
+    plain_log_x(axes[0])
+    names = [f"{name} ({p}, {k})" for name, p, k in shapes.itertuples()]
+    axes[0].set_yticks(range(len(names)), names)
+    axes[0].invert_yaxis()
+    legend_above(figure, axes[0])
+    return figure
+
+
 def ranked_correlations(models: dict[str, Any]) -> Figure:
     """Draw each score's correlations, strongest first, with the listed marked."""
     figure, axes = panels(len(models), height=2.3, sharey=True)
@@ -82,11 +112,12 @@ def questionnaire(models: dict[str, Any]) -> Figure:
         weights = model.loadings_.T
         look: Any = {"vmin": -0.7, "vmax": 0.7, "edgecolor": PALE, "linewidth": 0.3}
         mesh = ax.pcolormesh(weights.mask(weights == 0), cmap="RdBu_r", **look)
-        ax.vlines(range(0, 26, 5), 0, 5, color=INK, linewidth=0.6)
+        starts = np.flatnonzero(~weights.columns.str[0].duplicated())
+        ax.vlines([*starts, weights.shape[1]], 0, 5, color=INK, linewidth=0.6)
         ax.set_yticks(np.arange(5) + 0.5, range(1, 6))
         ax.set(title=title, ylim=(5, 0))
         ax.tick_params(length=0)
-    axes[-1].set_xticks(np.arange(25) + 0.5, weights.columns)
+    axes[-1].set_xticks(np.arange(weights.shape[1]) + 0.5, weights.columns)
     colour_bar(figure, mesh, ax=axes, label="Weight", shrink=0.6)
     return figure
 
