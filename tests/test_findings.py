@@ -558,21 +558,49 @@ def test_each_objective_wins_its_own_account_and_simple_methods_come_close():
         assert items["Schur deflation"] < items["joint"]
 
 
-def test_the_automatic_count_finds_planted_blocks_and_seldom_a_peak_in_noise():
-    exact = means("count-planted", "exact", ["method", "sizes"])
-    assert exact["joint"].drop("none").min() > 0.8
-    assert exact["in turn", "5, 10, 20"] == 0
-    assert 0.02 < mean(results("count-planted"), "peak", sizes="none") < 0.08
+def test_the_cut_finds_planted_blocks_until_they_are_barely_there():
+    recall, false, size = (
+        means("lists-planted", column, ["design", "method"]).unstack()
+        for column in ("recall", "false", "size")
+    )
+    clear = ["small", "wide", "tall", "unequal", "faint"]
+    assert recall.cut[clear].min() > 0.95 and false.cut[clear].max() < 0.05
+    assert false.varimax["wide"] > 0.2 and recall.varimax[["tall", "faint"]].max() < 0.4
+    assert false["cross-validation"][clear[:4]].min() > 0.2
+    assert recall.cut["fainter"] < recall["cross-validation"]["fainter"]
+    assert size.varimax["noise"] < size.cut["noise"]
 
 
-def test_summaries_of_real_tables_keep_their_share_and_beat_random_supports():
-    table = results("count-real")
-    shares = table.groupby("table").mean()
-    assert not table.peak.any()
-    assert (shares.joint / shares.classical).between(0.93, 0.98).all()
-    assert (shares.random < shares.joint).all()
-    assert (shares.random / shares.joint).idxmax() == "Pacific"
-    assert shares["size"].idxmax() == "NCI60, scaled"
+def fresh_means(column):
+    table = results("lists-real").eval("kept = predicted / classical")
+    return table.eval("share = length / p").pivot_table(column, "table", "method")
+
+
+def test_on_fresh_tables_the_cut_is_level_with_varimax_except_on_the_widest():
+    length, agreement, kept, key = map(
+        fresh_means, ("length", "agreement", "kept", "key")
+    )
+    narrow = fresh_means("p").cut < 100
+    assert narrow.sum() == 8 and (length.cut < length.varimax)[narrow].sum() >= 6
+    assert (kept.cut - kept.varimax)[narrow].abs().max() < 0.03
+    behind = agreement.varimax - agreement.cut
+    assert set(behind.index[behind > 0.06]) == {"Opinions", "Proteins", "Voices"}
+    assert key.cut["Mental tests"] > key.varimax["Mental tests"]
+    assert (agreement.cut > agreement.random + 0.1).all()
+    assert agreement["cut, unshortened"]["Voices"] > 2 * agreement.cut["Voices"]
+    assert kept["cut, unshortened"]["Voices"] > kept.cut["Voices"] + 0.05
+
+
+def test_scikit_learn_lists_much_or_predicts_less():
+    kept = fresh_means("kept")
+    assert kept["scikit-learn"].min() > 0.98
+    assert fresh_means("share")["scikit-learn"].between(1 / 3, 0.9).all()
+    assert (kept["scikit-learn, matched"] < kept.cut).all()
+    assert kept["scikit-learn, matched"]["Voices"] < kept.random["Voices"] + 0.02
+
+
+def test_a_summary_keeps_its_share_on_rows_that_it_never_saw():
+    assert fresh_means("kept").summary.min() >= 0.95
 
 
 def test_the_joint_fit_is_level_with_varimax_on_the_questionnaire():
@@ -594,21 +622,23 @@ def test_components_track_tissues_but_random_genes_classify_well_too():
 
 def test_the_reading_of_the_tissue_components():
     genes, labels = tissues()
-    with pytest.warns(UserWarning, match="summary"):
+    with pytest.warns(UserWarning, match="strongest"):
         model = JointSparsePCA("auto").fit(genes)
     links = tissue_links(model.transform(genes), labels)
     assert set(links[0].nlargest(2).index) == {"cerebellum", "hippocampus"}
     homes = links.abs().idxmax()
-    assert homes[[1, 2, 5, 7]].tolist() == [
+    assert homes[[1, 3, 4, 7]].tolist() == [
         "liver",
         "endometrium",
-        "colon",
         "hippocampus",
+        "colon",
     ]
-    assert (homes == "kidney").sum() == 3 and links.loc["kidney"].abs().max() < 0.75
+    assert (homes == "kidney").sum() == 3 and (
+        links.loc["kidney"].abs() > 0.65
+    ).sum() == 1
     assert links.shape[1] == 9 and links.loc["placenta"].abs().max() < 0.5
     assert model.loadings_.PC2.idxmax() == "HAMP"
-    assert model.loadings_.PC3.nlargest(3).index.str.startswith("COL").all()
+    assert model.loadings_.PC4.nlargest(3).index.str.startswith("COL").all()
 
 
 def test_the_permutation_test_keeps_its_level_and_finds_links():
