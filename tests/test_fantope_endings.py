@@ -15,9 +15,11 @@ from sparsepc import (
     MetaSparsePCA,
     StructureWarning,
     fantope_admm,
+    penalties,
 )
 from sparsepc.penalties import PENALTY_FRACTIONS
 from sparsepc.solvers.fantope.answer import Answer, doubts_if_settled
+from sparsepc.solvers.fantope.problem import Budget
 from sparsepc.studies.audit import independent_gap
 
 
@@ -111,6 +113,38 @@ def test_cross_validation_leaves_the_path_and_chooses_as_the_whole_path_does(rng
     assert tried < len(whole.tuning_curve_.values) == 12
     assert_allclose(short.tuning_curve_.scores, whole.tuning_curve_.scores[:, :tried])
     assert short.penalty_ == whole.penalty_
+
+
+@pytest.mark.parametrize("seed", [1, 4])
+def test_a_spare_component_does_not_stall_cross_validation(monkeypatch, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.standard_normal((180, 450))
+    X[:, :12] += rng.standard_normal((180, 1))
+    spend = Budget.spend
+    work = []
+
+    def counted(budget, steps, problem, gap):
+        work.append(steps * len(problem.S))
+        assert sum(work) < 4000 * 450
+        spend(budget, steps, problem, gap)
+
+    monkeypatch.setattr(Budget, "spend", counted)
+    support = FantopePCA(2, "cv", scale=True).fit(X).support_
+    assert support[:12].tolist() == list(range(12))
+    assert len(support) < 20
+
+
+@pytest.mark.parametrize(("width", "ends_early"), [(10, True), (120, False)])
+def test_slow_folds_end_the_path_unless_plain_pca_does_better(
+    rng, monkeypatch, width, ends_early
+):
+    X = rng.standard_normal((150, 120))
+    X[:, :width] += rng.standard_normal((150, 1))
+    usual = FantopePCA(1, "cv", scale=True).fit(X).tuning_curve_
+    monkeypatch.setattr(penalties, "FOLD_STEPS", 0)
+    hasty = FantopePCA(1, "cv", scale=True).fit(X).tuning_curve_
+    assert (len(hasty.values) < len(usual.values)) == ends_early
+    assert_allclose(hasty.scores, usual.scores[:, : len(hasty.values)])
 
 
 def test_cross_validation_goes_on_past_a_decoy_if_plain_pca_does_better(rng):

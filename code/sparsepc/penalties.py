@@ -7,7 +7,7 @@ import numpy as np
 
 from .sample.pooling import RowSample
 from .solvers.covariance import strongest_links
-from .solvers.fantope.problem import ROUGH_TOL
+from .solvers.fantope.problem import ROUGH_TOL, TooMuchWorkError
 from .solvers.fantope.result import FantopeResult
 from .solvers.fantope.solve import solve_fantope
 from .solvers.linalg import Array
@@ -16,34 +16,52 @@ from .tuning import Validator, size_path, standard_error
 PENALTY_FRACTIONS = np.geomspace(1, 0.03, 12)
 SIZE_FRACTIONS = [*0.8 ** np.arange(30), 0]  # short steps, as overshooting is slow
 CHEAP = 100  # with no more linked variables, only a clear fall ends the path
+# Counted as steps on all the linked variables. A fit that needs more is usually
+# spreading a spare component over the noise, and can go on for minutes.
+FOLD_STEPS = 250
+CLEARLY = 2  # standard errors, so that noise alone seldom lifts that limit
 
 
-def penalty_path(train: RowSample, fractions: Array, k: int) -> Iterator[Array]:
+def penalty_path(
+    train: RowSample, fractions: Array, k: int, max_work: float = np.inf
+) -> Iterator[Array]:
     """Fit the Fantope at these fractions of the penalty at which it is diagonal."""
-    for penalty in strongest_links(train.covariance).max() * fractions:
+    S = train.covariance
+    for penalty in strongest_links(S).max() * fractions:
         # Held-out variance does not need the tolerance that a support needs.
-        yield solve_fantope(train.covariance, k, penalty, ROUGH_TOL).components
+        yield solve_fantope(S, k, penalty, ROUGH_TOL, max_work=max_work).components
 
 
 def scores_while_they_pay(held_out: Validator, links: Array, k: int) -> Array:
     """Score the default penalties, largest first, while going on seems able to pay.
 
-    It does not once the score has fallen from a peak that classical PCA, where
-    the path ends, does not reach. The smaller penalties would be by far the slowest.
+    The smaller penalties are by far the slowest, and the path ends at classical PCA.
+    So unless that beats the peak, a fall ends the path, and so does a slow fit.
     """
     classical = partial(size_path, sizes=[len(links)], k=k)
-    path_end = cache(lambda: held_out(classical, "classical PCA").mean())
-    columns = []
+    path_end = cache(lambda: held_out(classical, "classical PCA"))
+    columns: list[Array] = []
     for fraction in PENALTY_FRACTIONS[:, None]:
-        path = partial(penalty_path, fractions=fraction, k=k)
-        columns.append(held_out(path, f"{fraction[0]:.2f} of the largest penalty"))
+        linked = int(np.count_nonzero(links > fraction * links.max()))
+        cheap = linked <= CHEAP
+        patient = cheap or _clearly_above(path_end(), max(columns, key=np.mean))
+        max_work = np.inf if patient else FOLD_STEPS * linked
+        path = partial(penalty_path, fractions=fraction, k=k, max_work=max_work)
+        try:
+            columns.append(held_out(path, f"{fraction[0]:.2f} of the largest penalty"))
+        except TooMuchWorkError:
+            break
         peak = max(columns, key=np.mean)
         fall = (1 - ROUGH_TOL) * peak - columns[-1]  # less could be the solver's error
-        cheap = np.count_nonzero(links > fraction * links.max()) <= CHEAP
         doubt = standard_error(fall)[0] if cheap else 0
-        if fall.mean() > doubt and path_end() < peak.mean():
+        if fall.mean() > doubt and path_end().mean() < peak.mean():
             break
     return np.hstack(columns)
+
+
+def _clearly_above(scores: Array, others: Array) -> bool:
+    lead = scores - others
+    return bool(lead.mean() > CLEARLY * standard_error(lead)[0])
 
 
 def fit_of_size(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import inf
 from typing import NamedTuple
 
 from ..linalg import Array
@@ -22,12 +23,17 @@ class Problem(NamedTuple):
     rho: float
 
 
+class TooMuchWorkError(Exception):
+    """The solve was abandoned, as its caller would rather do without the answer."""
+
+
 @dataclass
 class Budget:
     """Counts the steps, and the work: each step times the variables it moved."""
 
     limit: int
     report: Report | None = None
+    max_work: float = inf
     steps: int = 0
     work: int = 0
 
@@ -38,5 +44,7 @@ class Budget:
     def spend(self, steps: int, problem: Problem, gap: float) -> None:
         self.steps += steps
         self.work += steps * len(problem.S)
+        if self.work > self.max_work:
+            raise TooMuchWorkError
         if self.report:
             self.report(steps, gap / (problem.rho * problem.k or 1))

@@ -86,6 +86,7 @@ def solve_fantope(
     max_iter: int = MAX_ITER,
     warm_start: FantopeResult | None = None,
     report: Report | None = None,
+    max_work: float = np.inf,
 ) -> FantopeResult:
     """Do the work of `fantope_admm` on a covariance that need not be held in full."""
     p = len(covariance.variances)
@@ -96,7 +97,7 @@ def solve_fantope(
         kept = np.union1d(kept, warm._kept[warm._progress.active])
     whole = covariance.among(kept).covariance()
     S = tame(whole, kept.searchsorted(isolated), rho)
-    problem, budget = Problem(S, k, rho), Budget(max_iter, report)
+    problem, budget = Problem(S, k, rho), Budget(max_iter, report, max_work)
     floor = NOISE * k * (float(np.vdot(S, S)) ** 0.5 + rho)
     target = max(asked := (TOL if tol == "auto" else float(tol)) * rho * k, floor)
     first = max(target, ROUGH_TOL * rho * k * (tol == "auto"))
