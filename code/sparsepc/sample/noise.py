@@ -2,6 +2,7 @@
 
 Split the independent units at random into halves A and B, holding shares a and b
 of the rows. Then sqrt(ab) (S_A - S_B) has mean zero and the variance of S itself.
+It equals sqrt(a / b) (S_A - S), so each draw need multiply only the rows of A.
 """
 
 from typing import Any
@@ -16,6 +17,7 @@ from .pooling import FEWEST_UNITS, AnySample, CovarianceSample, RowSample
 
 MOST_DRAWS, FEWEST_DRAWS = 101, 5
 MULTIPLY_BUDGET = 1e11
+STRIP_HEIGHT = 128  # a strip of S this low stays in the cache while it is searched
 # The largest error of all is about 1.4 times the median variable's largest.
 UNRULY = 2
 CLEAR = 3  # times a column's own largest error, which chance seldom reaches
@@ -88,21 +90,28 @@ def _from_rows(sample: RowSample, rng: np.random.Generator) -> Array:
     # Single precision is twice as fast, and needs entries of ordinary size.
     shares, size = np.bincount(units) / n, sample.X.variances.max() ** 0.5
     X = sample.X.weighted(np.full(n, 1 / size), np.float32)
-
-    def largest_errors(signs: Array) -> Array:
-        flipped, largest = X.weighted(signs, np.float32), np.zeros(p)
-        for run in strips(p, p):
-            rest = slice(run.start, None)
-            error = flipped.among(run).cross(X.among(rest))
+    draws = range(draws_afforded(n, p))
+    halves = [np.packbits(half_signs(shares, 1, rng) > 0) for _ in draws]
+    a = np.array([np.unpackbits(half)[units].mean() for half in halves])
+    maxima = np.zeros((len(halves), p))
+    for run in strips(p, 1, STRIP_HEIGHT):
+        rest = slice(run.start, None)
+        first = slice(run.stop - run.start)
+        columns = X.among(rest)
+        S = columns.among(first).cross(columns)
+        for draw in draws:
+            in_a = np.unpackbits(halves[draw])[units]
+            A = columns.T.part(np.flatnonzero(in_a)).T
+            weights = np.full(A.shape[0], 1 / a[draw], np.float32)
+            error = A.among(first).weighted(weights, np.float32).cross(A)
+            error -= S
             if observed is not None:  # the halves see each pair unequally often
+                signs = in_a / a[draw] - 1
                 surplus = (signs[:, None] * observed[:, run]).T @ observed[:, rest] / n
                 expected = sample.covariance.covariance()[run, rest] * surplus
                 error = (error - expected / size**2) / sample.coverage[run, rest]
-            raise_links(largest, error, run)
-        return largest * size**2 * inflation
-
-    draws = (half_signs(shares, 1, rng)[0] for _ in range(draws_afforded(n, p)))
-    return np.array([largest_errors(draw.astype(np.float32)[units]) for draw in draws])
+            raise_links(maxima[draw], error, run)
+    return maxima * np.sqrt(a / (1 - a))[:, None] * size**2 * inflation
 
 
 def _from_covariances(sample: CovarianceSample, rng: np.random.Generator) -> Array:
