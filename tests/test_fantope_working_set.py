@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from sparsepc import ConvergenceWarning, fantope_admm
 from sparsepc.solvers.fantope import accelerated, block, working_set
 from sparsepc.solvers.fantope.anderson import Anderson
+from sparsepc.solvers.fantope.certificate import objective
 from sparsepc.studies.audit import hard_problem, independent_gap
 
 K = 2
@@ -95,3 +96,14 @@ def test_the_path_into_the_noise_does_not_stall():
     for rho in 0.6 * 0.73 ** np.arange(7):
         fit = fantope_admm(S, 2, rho, tol=1e-3, max_iter=1000, warm_start=fit)
         assert fit.converged
+
+
+def test_the_objective_does_not_depend_on_where_h_lies_in_memory(rng):
+    S, H = rng.normal(size=(2, 131, 131))
+    memory = np.empty(H.size + 8)
+    values = set()
+    for offset in range(8):
+        moved = memory[offset : offset + H.size].reshape(H.shape)
+        moved[:] = H
+        values.add(objective(S, moved, 1.0))
+    assert len(values) == 1

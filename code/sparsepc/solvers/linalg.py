@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import blas, lapack
+from scipy.linalg import lapack
 from scipy.sparse import issparse
 
 Array = NDArray[np.float64]
@@ -49,10 +49,6 @@ def numerical_rank(A: Array, floor: float) -> int:
 def times(A: Array, V: Array) -> Array:
     """Return AV for symmetric A and a few columns V, in the order BLAS prefers."""
     return V.T.dot(A).T
-
-
-def absolute_sum(A: Array) -> float:
-    return float(blas.dasum(A.ravel("K")))
 
 
 def dense(A: Any) -> Array:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
-from ..linalg import Array, absolute_sum, eigenpairs, eigenvalues, orthonormal, times
+from ..linalg import Array, eigenpairs, eigenvalues, orthonormal, times
 from ..loop import COARSE
 from .admm import Iterate
 from .ritz import ritz_pairs
@@ -24,7 +24,8 @@ class Bound(NamedTuple):
 
 def objective(S: Array, H: Array, rho: float) -> float:
     """Return the value of a feasible H, which is a lower bound on the optimum."""
-    return float(np.vdot(S, H) - rho * absolute_sum(H))
+    # BLAS has a quicker sum, but its rounding depends on where H lies in memory.
+    return float(np.vdot(S, H) - rho * np.abs(H).sum(dtype=float))
 
 
 def dual_bound(A: Array, k: int) -> float:
