@@ -1,11 +1,14 @@
 """The working-set loop, and the block solvers inside it."""
 
+from unittest import mock
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 from sparsepc import ConvergenceWarning, fantope_admm
-from sparsepc.solvers.fantope import accelerated, block, working_set
+from sparsepc.solvers.fantope import accelerated, block, single, working_set
+from sparsepc.solvers.fantope.admm import admm_steps
 from sparsepc.solvers.fantope.anderson import Anderson
 from sparsepc.solvers.fantope.certificate import objective
 from sparsepc.studies.audit import hard_problem, independent_gap
@@ -96,6 +99,34 @@ def test_the_path_into_the_noise_does_not_stall():
     for rho in 0.6 * 0.73 ** np.arange(7):
         fit = fantope_admm(S, 2, rho, tol=1e-3, max_iter=1000, warm_start=fit)
         assert fit.converged
+
+
+def dense_problem(rng):
+    X = rng.normal(size=(300, 250))
+    X += 0.5 * rng.normal(size=(300, 5)) @ rng.normal(size=(5, 250))
+    return np.corrcoef(X.T), K, 0.15
+
+
+@pytest.mark.parametrize("unit", [1e-60, 1, 1e60])
+def test_steps_in_single_precision_are_certified_in_double(rng, unit):
+    S, k, rho = dense_problem(rng)
+    with mock.patch.object(accelerated, "admm_steps", wraps=admm_steps) as spy:
+        fit = fantope_admm(unit * S, k, unit * rho, tol=1e-3)
+    assert spy.call_args.args[2].L.dtype == np.float32
+    assert fit.converged
+    assert fit.n_iter >= sum(call.args[-1] for call in spy.call_args_list)
+    values = np.linalg.eigvalsh(fit.block)
+    assert values[0] > -1e-13 and values[-1] < 1 + 1e-13
+    assert values.sum() == pytest.approx(k, abs=1e-12)
+    assert independent_gap(unit * S, fit) <= fit.gap + 1e-10 * unit
+
+
+def test_double_precision_takes_over_from_a_goal_out_of_reach(rng, monkeypatch):
+    monkeypatch.setattr(single, "BLUR", 0)
+    monkeypatch.setattr(single, "PATIENCE", 200)
+    S, k, rho = dense_problem(rng)
+    fit = fantope_admm(S, k, rho, tol=1e-6, max_iter=5000)
+    assert independent_gap(S, fit) <= 1e-6 * rho * k
 
 
 def test_the_objective_does_not_depend_on_where_h_lies_in_memory(rng):

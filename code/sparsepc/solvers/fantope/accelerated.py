@@ -20,11 +20,12 @@ def accelerated_admm(
     project, extrapolate = TrackingProjector(k, top.vectors), Anderson(S.size)
     anchor, review = state, REVIEW * budget.steps
     M = state.L + state.W / state.tau
+    rounded = S.astype(M.dtype, copy=False)  # the steps take the state's precision
     while stride := min(STRIDE, budget.left):
-        state = admm_steps(S, rho, state, project, stride)
+        state = admm_steps(rounded, rho, state, project, stride)
         tau, H, W = state.tau, state.H, state.W
         values = ritz_pairs(S - W, project.vectors, k)[0]
-        gap = values.sum() - objective(S, H, rho)
+        gap = float(values.sum()) - objective(S, H, rho)
         budget.spend(stride, problem, gap)
         if gap <= target or not budget.left:
             yield state, project.vectors

@@ -7,11 +7,12 @@ from .certificate import Bound, absorbing_dual, exact_bound, objective, try_boun
 from .descent import descend_dual
 from .problem import ROUND_OFF, Budget, Problem
 from .ritz import SPARE_VECTORS
+from .single import single_admm
 from .step_size import natural_step
 
 # Each takes (problem, state, top, target, budget), and yields the states that it
 # believes are finished. None is trusted, and all but the last may give up.
-SOLVERS = (descend_dual, accelerated_admm)
+SOLVERS = (descend_dual, single_admm, accelerated_admm)
 
 
 def solve_block(

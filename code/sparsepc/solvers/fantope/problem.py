@@ -10,6 +10,7 @@ from ..linalg import Array
 ROUND_OFF = 1e-9  # a leverage below this counts as zero
 ROUGH_TOL = 1e-3  # the gap, over rho k, at which a solve has its rough shape
 STRIDE = 10  # the steps after which a block solver takes stock
+LARGE = 200  # from this many variables, a step's cost is mostly in their square
 INNER_SHARE = 0.9  # of a gap allowed, what is handed to the stage within
 
 Report = Callable[[int, float], None]

@@ -51,5 +51,5 @@ class TrackingProjector:
         # Each rank beyond k is a tie in S - W, and one tie has others near it.
         spare = max(SPARE_VECTORS, rank - self.k)
         self.vectors, self.afresh = vectors[:, -rank - spare :], False
-        top = vectors[:, -rank:]
-        return (top * weights[-rank:]) @ top.T
+        top = vectors[:, -rank:].astype(A.dtype, copy=False)
+        return (top * weights[-rank:].astype(A.dtype, copy=False)) @ top.T

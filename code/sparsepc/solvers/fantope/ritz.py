@@ -18,11 +18,13 @@ def ritz_pairs(A: Array, V: Array, count: int, depth: int = 1) -> tuple[Array, A
     """Return A's best pairs in the span of V (orthonormal), AV, ..., A^depth V."""
     if (depth + 2) * V.shape[1] > len(A):  # then the exact pairs cost no more
         return eigenpairs(A, min(count, len(A)))
-    Q, images = V, [times(A, V)]
+    # Only the products take A's precision, so the vectors stay orthonormal.
+    Q = V
+    images = [times(A, V.astype(A.dtype, copy=False))]
     for _ in range(depth):
         new = orthonormal(np.concatenate([Q, images[-1]], axis=1))[:, Q.shape[1] :]
         Q = np.concatenate([Q, new], axis=1)
-        images.append(times(A, new))
+        images.append(times(A, new.astype(A.dtype, copy=False)))
     within = Q.T.dot(np.concatenate(images, axis=1))
     values, mixtures = eigenpairs(within, min(count, len(within)))
     return values, Q.dot(mixtures)
