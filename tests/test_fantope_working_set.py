@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from sparsepc import ConvergenceWarning, fantope_admm
-from sparsepc.solvers.fantope import accelerated, block, single, working_set
+from sparsepc.solvers.fantope import accelerated, block, single, solve, working_set
 from sparsepc.solvers.fantope.admm import admm_steps
 from sparsepc.solvers.fantope.anderson import Anderson
 from sparsepc.solvers.fantope.certificate import objective
@@ -127,6 +127,16 @@ def test_double_precision_takes_over_from_a_goal_out_of_reach(rng, monkeypatch):
     S, k, rho = dense_problem(rng)
     fit = fantope_admm(S, k, rho, tol=1e-6, max_iter=5000)
     assert independent_gap(S, fit) <= 1e-6 * rho * k
+
+
+def test_narrowing_the_set_keeps_the_answer(monkeypatch):
+    S, k, rho = hard_problem(np.random.default_rng(0), 1000)
+    narrow = fantope_admm(S, k, rho, tol="auto")
+    monkeypatch.setattr(solve, "narrowed", lambda progress, _: progress)
+    wide = fantope_admm(S, k, rho, tol="auto")
+    assert len(narrow._progress.active) < 0.75 * len(wide._progress.active)
+    assert independent_gap(S, narrow) <= narrow.gap + 1e-10
+    assert np.linalg.norm(narrow.projection - wide.projection) < 1e-3
 
 
 def test_the_objective_does_not_depend_on_where_h_lies_in_memory(rng):

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..linalg import EPS, Array, Indices, submatrix
+from .admm import Iterate
 from .certificate import objective
-from .problem import ROUND_OFF, Problem
+from .problem import LARGE, ROUND_OFF, Problem
 from .projection import project_fantope
-from .working_set import Progress
+from .working_set import MOST, Progress
 
 FIRM = 1e-4  # a settled answer vouches for the leverages above this
 SETTLED = 1e-3  # and has moved less than this while the gap fell tenfold
@@ -41,6 +42,25 @@ def read_answer(problem: Problem, progress: Progress, enough: float) -> Answer:
             if answers[-1].value >= enough:
                 break
     return max(answers, key=lambda answer: answer.value)
+
+
+def narrowed(progress: Progress, answer: Answer) -> Progress:
+    """Cut a large working set down to the answer's support, keeping every dual.
+
+    The duals of those that leave are nearly right by now, so few have to return.
+    A set that had to take in every variable would only grow back.
+    """
+    active = progress.active
+    state = progress.state
+    support = answer.support
+    whole = len(active) == len(progress.W)
+    if whole or len(active) < LARGE or len(support) > MOST * len(active):
+        return progress
+    order = active.argsort()
+    rows = order[active[order].searchsorted(support)]
+    L = submatrix(state.L, rows)
+    W = submatrix(state.W, rows)
+    return Progress(support, Iterate(answer.block, L, W, state.tau), progress.W)
 
 
 def pinned(problem: Problem, answer: Answer, giants: Indices) -> Answer:

@@ -9,7 +9,7 @@ from ..loop import COARSE
 from ..messages import warn_unconverged
 from ..settings import check_count, check_fantope_settings, check_number
 from .admm import Iterate
-from .answer import Answer, doubts_if_settled, pinned, read_answer
+from .answer import Answer, doubts_if_settled, narrowed, pinned, read_answer
 from .certificate import absorbing_dual
 from .problem import INNER_SHARE, ROUGH_TOL, Budget, Problem, Report
 from .result import FantopeResult
@@ -153,6 +153,7 @@ def _tighten(
         if doubts is not None:
             return state, answer, doubts
         last, goal = answer, max(min(gap, goal) / 10, target)
+        state = narrowed(state, answer)
 
 
 def _if_near(warm: object, p: int, k: int, rho: float) -> FantopeResult | None:
