@@ -18,6 +18,7 @@ from .pooling import FEWEST_UNITS, AnySample, CovarianceSample, RowSample
 MOST_DRAWS, FEWEST_DRAWS = 101, 5
 MULTIPLY_BUDGET = 1e11
 STRIP_HEIGHT = 128  # a strip of S this low stays in the cache while it is searched
+SMALL = 10_000  # entries, up to which single precision loses digits and saves nothing
 # The largest error of all is about 1.4 times the median variable's largest.
 UNRULY = 2
 CLEAR = 3  # times a column's own largest error, which chance seldom reaches
@@ -89,7 +90,8 @@ def _from_rows(sample: RowSample, rng: np.random.Generator) -> Array:
         )
     # Single precision is twice as fast, and needs entries of ordinary size.
     shares, size = np.bincount(units) / n, sample.X.variances.max() ** 0.5
-    X = sample.X.weighted(np.full(n, 1 / size), np.float32)
+    precision = np.float32 if n * p > SMALL else np.float64
+    X = sample.X.weighted(np.full(n, 1 / size), precision)
     draws = range(draws_afforded(n, p))
     halves = [np.packbits(half_signs(shares, 1, rng) > 0) for _ in draws]
     a = np.array([np.unpackbits(half)[units].mean() for half in halves])
@@ -102,8 +104,8 @@ def _from_rows(sample: RowSample, rng: np.random.Generator) -> Array:
         for draw in draws:
             in_a = np.unpackbits(halves[draw])[units]
             A = columns.T.part(np.flatnonzero(in_a)).T
-            weights = np.full(A.shape[0], 1 / a[draw], np.float32)
-            error = A.among(first).weighted(weights, np.float32).cross(A)
+            weights = np.full(A.shape[0], 1 / a[draw], precision)
+            error = A.among(first).weighted(weights, precision).cross(A)
             error -= S
             if observed is not None:  # the halves see each pair unequally often
                 signs = in_a / a[draw] - 1
