@@ -44,7 +44,7 @@ def scores_while_they_pay(held_out: Validator, links: Array, k: int) -> Array:
     for fraction in PENALTY_FRACTIONS[:, None]:
         linked = int(np.count_nonzero(links > fraction * links.max()))
         cheap = linked <= CHEAP
-        patient = cheap or _clearly_above(path_end(), max(columns, key=np.mean))
+        patient = cheap or _promising(path_end(), columns)
         max_work = np.inf if patient else FOLD_STEPS * linked
         path = partial(penalty_path, fractions=fraction, k=k, max_work=max_work)
         try:
@@ -59,9 +59,11 @@ def scores_while_they_pay(held_out: Validator, links: Array, k: int) -> Array:
     return np.hstack(columns)
 
 
-def _clearly_above(scores: Array, others: Array) -> bool:
-    lead = scores - others
-    return bool(lead.mean() > CLEARLY * standard_error(lead)[0])
+def _promising(path_end: Array, columns: list[Array]) -> bool:
+    """Say whether classical PCA beats every score, and the diagonal fit's clearly."""
+    lead = path_end - columns[0]
+    real = lead.mean() > CLEARLY * standard_error(lead)[0]
+    return bool(real and path_end.mean() >= max(map(np.mean, columns)))
 
 
 def fit_of_size(
