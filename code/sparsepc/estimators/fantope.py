@@ -273,7 +273,8 @@ class FantopePCA(FantopeModel):
         Whether to divide each column by its standard deviation.
     missing : {"error", "pairwise"}, default "error"
         Whether a gap (NaN) is refused, or each covariance is estimated from the rows
-        in which both columns are observed. That is limited to 4,000 columns.
+        in which both columns are observed. That is limited to 4,000 columns. Past 200
+        columns, gaps too few to matter are filled instead, which is far quicker.
     assume_centered : bool, default False
         Take the means to be zero, and divide by n instead of n - 1.
     variables : sequence of int or labels, optional
@@ -292,8 +293,8 @@ class FantopePCA(FantopeModel):
         exactly zero only if the span splits into groups that share no variable.
     grid : sequence of float, optional
         The penalties that "cv" tries, as fractions of the largest useful one. By
-        default it goes down twelve, from 1 to 0.03, and stops once the score has
-        fallen from a peak that classical PCA does not reach.
+        default it goes down twelve, from 1 to 0.03. Unless classical PCA beats the
+        best score so far, it stops once the score falls or a fold's fit is very slow.
     cv : int, default 5
         The number of folds.
     rule : {"paired_se", "one_se", "best"}, default "paired_se"

@@ -82,8 +82,8 @@ class MetaSparsePCA(FantopeModel):
         exactly zero only if the span splits into groups that share no variable.
     grid : sequence of float, optional
         The penalties that "cv" tries, as fractions of the largest useful one. By
-        default it goes down twelve, from 1 to 0.03, and stops once the score has
-        fallen from a peak that classical PCA does not reach.
+        default it goes down twelve, from 1 to 0.03. Unless classical PCA beats the
+        best score so far, it stops once the score falls or a fold's fit is very slow.
     cv : int, default 5
         The number of folds.
     rule : {"paired_se", "one_se", "best"}, default "paired_se"
