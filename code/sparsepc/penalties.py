@@ -19,6 +19,7 @@ CHEAP = 100  # with no more linked variables, only a clear fall ends the path
 # Counted as steps on all the linked variables. A fit that needs more is usually
 # spreading a spare component over the noise, and can go on for minutes.
 FOLD_STEPS = 250
+BRIEF_WORK = 100_000  # steps times variables, which is always worth the wait
 CLEARLY = 2  # standard errors, so that noise alone seldom lifts that limit
 
 
@@ -45,7 +46,7 @@ def scores_while_they_pay(held_out: Validator, links: Array, k: int) -> Array:
         linked = int(np.count_nonzero(links > fraction * links.max()))
         cheap = linked <= CHEAP
         patient = cheap or _promising(path_end(), columns)
-        max_work = np.inf if patient else FOLD_STEPS * linked
+        max_work = np.inf if patient else max(FOLD_STEPS * linked, BRIEF_WORK)
         path = partial(penalty_path, fractions=fraction, k=k, max_work=max_work)
         try:
             columns.append(held_out(path, f"{fraction[0]:.2f} of the largest penalty"))

@@ -53,7 +53,7 @@ def tissue_check(rng: np.random.Generator) -> Rows:
     train, test, known, truth = train_test_split(genes.to_numpy(), labels, **halves)
     train, test = train - train.mean(axis=0), test - train.mean(axis=0)
     model = JointSparsePCA("auto").fit(train)
-    k, s = model.n_components_, int(np.max(model.n_nonzero_))
+    k, s = model.n_components_, round(np.mean(model.n_nonzero_))
     sparse = contenders(train, k, s, rng)
     fits = {method: sparse[method]() for method in (*SHOWN, "varimax, cut")}
     fits |= {"joint": model.components_, "classical": power_method(train, k).components}
