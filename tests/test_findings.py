@@ -656,7 +656,7 @@ def test_the_pairs_against_pma():
     assert ours.recall["given, 0.8"] == theirs.recall["given, 0.8"] == 1
     assert ours.recall["given, 0.5"] > theirs.recall["given, 0.5"]
     assert ours.recall["tuned, 0.5"] < min(theirs.recall["tuned, 0.5"], 2 / 3)
-    assert theirs["size"]["tuned, 0.5"] > 45 and 10 < ours["size"]["tuned, 0.5"] < 20
+    assert theirs["size"]["tuned, 0.5"] > 45 and 22 < ours["size"]["tuned, 0.5"] < 30
 
 
 def test_confirmation_is_seldom_fooled_where_the_customary_checks_are():

@@ -19,7 +19,9 @@ def sparse_variances(Z: Array) -> Array:
     """Return the variance that a quick search finds in 2, 6, 18, ... unit columns."""
     p = Z.shape[1]
     sizes = np.unique(np.minimum(2 * GROWTH ** np.arange(20), p))
-    strongest, mass = _links(Z)
+    # The correlations of a tall table are smaller than it, so they are kept.
+    R = Z.T @ Z if p <= len(Z) else None
+    strongest, mass = _links(Z, R)
     leaders = np.argsort(-mass, kind="stable")[:N_STARTS]
     W = np.tile(Z[:, leaders].T @ Z, (len(sizes), 1))
     cuts = np.repeat(p - sizes, len(leaders))[:, None]
@@ -27,18 +29,18 @@ def sparse_variances(Z: Array) -> Array:
         least = np.take_along_axis(np.sort(np.abs(W)), cuts, axis=1)
         V = W * (np.abs(W) >= least)
         V /= np.linalg.norm(V, axis=1, keepdims=True).clip(1e-30)
-        W = (V @ Z.T) @ Z
+        W = (V @ Z.T) @ Z if R is None else V @ R
     variances = (W * V).sum(axis=1).reshape(len(sizes), -1).max(axis=1)
     variances[0] = 1 + strongest  # the best pair needs no search
     return np.asarray(variances, float)
 
 
-def _links(Z: Array) -> tuple[float, Array]:
+def _links(Z: Array, R: Array | None) -> tuple[float, Array]:
     """Return the largest correlation, and each column's sum of their fourth powers."""
     p = Z.shape[1]
     largest, mass = 0.0, np.zeros(p)
     for run in strips(p, p):
-        squares = Z[:, run].T @ Z
+        squares = Z[:, run].T @ Z if R is None else R[run].copy()
         np.square(squares, out=squares)
         np.fill_diagonal(squares[:, run], 0)
         largest = max(largest, float(squares.max()))
