@@ -52,7 +52,7 @@ def _rivals(train: RowSample, model: JointSparsePCA, seed: int) -> Iterator[Arra
 def held_out_shares(
     sample: RowSample, model: JointSparsePCA, rng: np.random.Generator
 ) -> pd.DataFrame:
-    """Return the shares by method and fold, on other folds than any that chose a count."""
+    """Return the shares by method and fold, on folds that chose no count."""
     seed = int(rng.integers(2**31))
     judge = validator(sample, clone(model).set_params(random_state=seed), both_shares)
     by_fit = judge(partial(_rivals, model=model, seed=seed)).swapaxes(0, 1)

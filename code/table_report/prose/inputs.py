@@ -150,7 +150,7 @@ def sparsity(analysis: Analysis) -> str:
     if model.sparsity_ == "given":
         return f"{lead}, as you asked.** Without `--variables`, the data would choose."
     return (
-        f"{lead}.** A variable is listed if its correlation with the score is beyond "
-        "chance, and at least half of the strongest. One that is left off may still be "
+        f"{lead}.** To be listed, a variable's correlation must be beyond chance, and "
+        "at least half of its component's strongest. One that is left off may still be "
         "related. `--variables` sets the count."
     )
