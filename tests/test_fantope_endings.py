@@ -142,6 +142,7 @@ def test_slow_folds_end_the_path_unless_plain_pca_does_better(
     X[:, :width] += rng.standard_normal((150, 1))
     usual = FantopePCA(1, "cv", scale=True).fit(X).tuning_curve_
     monkeypatch.setattr(penalties, "FOLD_STEPS", 0)
+    monkeypatch.setattr(penalties, "BRIEF_WORK", 0)
     hasty = FantopePCA(1, "cv", scale=True).fit(X).tuning_curve_
     assert (len(hasty.values) < len(usual.values)) == ends_early
     assert_allclose(hasty.scores, usual.scores[:, : len(hasty.values)])

@@ -167,7 +167,7 @@ def troubles(rng):
 def test_a_long_list_is_shortened_and_that_is_said_once(report_on, rng):
     X = rng.standard_normal((60, 130)) + 2 * rng.standard_normal((60, 1))
     report = report_on(X)
-    listed = len(report.analysis.found.members)
+    listed = len(report._analysis.found.members)
     assert f"There are more: {130 - listed} with PC1." in said(report.verdict())
     assert said(report.warnings()).strip() == "There are none."
 
