@@ -13,7 +13,7 @@ from .shares import predicted_share
 from .solvers.block import BlockRun
 from .solvers.covariance import Covariance, square_root
 from .solvers.joint import finished
-from .solvers.linalg import Array, Indices
+from .solvers.linalg import Array, Indices, unit_rows
 from .solvers.members import Members
 from .solvers.thresholds import hard_threshold
 
@@ -47,7 +47,7 @@ def lists_of(
     X = square_root(sample.filled_in() if isinstance(sample, RowSample) else data)
     chance = chance_correlation(independent_rows(sample), X.shape[1])
     run = Members(data, X, chance, nonnegative).find(k, tol, max_iter)
-    V = _unit_rows(run.V[run.V.any(axis=1)])
+    V = unit_rows(run.V[run.V.any(axis=1)])
     lengths = np.count_nonzero(V, axis=1)
     if lengths.max(initial=0) > LONGEST:
         V = _shortened(data, V)
@@ -56,17 +56,13 @@ def lists_of(
     return Lists(V, omitted[order], run)
 
 
-def _unit_rows(W: Array) -> Array:
-    return np.asarray(W / np.linalg.norm(W, axis=1, keepdims=True))
-
-
 def _shortened(data: Covariance, V: Array) -> Array:
     """Keep the fewest of each list's strongest that predict nearly as all do."""
     is_brief = np.count_nonzero(V, axis=1, keepdims=True) <= BRIEF
 
     def strongest(s: int) -> Array:
         cut = np.array([hard_threshold(v, s) for v in V])
-        return _unit_rows(np.where(is_brief, V, cut))
+        return unit_rows(np.where(is_brief, V, cut))
 
     def share(s: int) -> float:
         return predicted_share(data, data, strongest(s))

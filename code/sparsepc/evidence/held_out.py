@@ -45,8 +45,9 @@ def _rivals(train: RowSample, model: JointSparsePCA, seed: int) -> Iterator[Arra
         classical = power_method(X, len(V), tol=1e-4)
     yield classical.components
     rng = np.random.default_rng(seed)
+    sizes = np.count_nonzero(V, axis=1).tolist()
     for _ in range(N_RANDOM):
-        yield _on_random_supports(X, np.count_nonzero(V, axis=1).tolist(), rng)
+        yield _on_random_supports(X, sizes, rng)
 
 
 def held_out_shares(

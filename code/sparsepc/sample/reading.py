@@ -12,7 +12,7 @@ from ..solvers.linalg import Array, Indices, dense
 from ..solvers.messages import StructureWarning, listing, warn
 from ..solvers.operator import Matrix
 from ..solvers.settings import check_count
-from .centring import task_counts, task_variances
+from .centring import Mask, task_counts, task_variances
 from .pooling import AnySample, CovarianceSample, RowSample
 from .tables import as_pandas, check_same_columns, read_labels, read_table
 from .units import in_one_unit, unit_factors
@@ -83,7 +83,7 @@ def check_usable(sample: AnySample, among: Indices, of: str = "") -> None:
     variances = sample.covariance.variances[among]
     labels = among if sample.labels is None else sample.labels[among]
     if isinstance(sample, RowSample) and sample.observed is not None:
-        _check_gaps(sample, among, labels)
+        _check_gaps(sample, sample.observed, among, labels)
     if not variances.any():
         raise ValueError(
             f"Every column{of} is constant: there is no variance to explain."
@@ -95,8 +95,8 @@ def check_usable(sample: AnySample, among: Indices, of: str = "") -> None:
         )
 
 
-def _check_gaps(sample: RowSample, among: Indices, labels: Any) -> None:
-    unseen = labels[np.count_nonzero(~np.isnan(sample.table), axis=0)[among] < 2]
+def _check_gaps(sample: RowSample, observed: Mask, among: Indices, labels: Any) -> None:
+    unseen = labels[observed.sum(axis=0)[among] < 2]
     if len(unseen):
         raise ValueError(
             f"These columns have fewer than two observed values: {listing(unseen)}."

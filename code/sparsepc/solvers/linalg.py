@@ -72,6 +72,11 @@ def orthonormal(columns: Array) -> Array:
     return lapack.dorgqr(reflectors[:, : len(factors)], factors)[0]
 
 
+def unit_rows(V: Array) -> Array:
+    """Scale each row to unit length; a row of zeros stays as it is."""
+    return np.asarray(V / np.linalg.norm(V, axis=1, keepdims=True).clip(1e-300))
+
+
 def remove_found(g: Array, found: Array) -> Array:
     """Deflate: project g away from the orthonormal rows of `found`."""
     for _ in range(2):  # the second pass removes the first one's round-off

@@ -110,6 +110,11 @@ class Operator:
             squares[blurred[run]] = (self.among(blurred[run]).dense() ** 2).sum(axis=0)
         return squares
 
+    @property
+    def is_spent(self) -> bool:
+        """Whether deflation has left only round-off."""
+        return bool(self.variances.max() <= 100 * self.round_off**2)
+
     def cross(self, other: "Operator") -> Array:
         """Return the product of each column of X with each column of `other`."""
         product = dense(self.stored.T @ other.stored)

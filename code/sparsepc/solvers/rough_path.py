@@ -10,7 +10,7 @@ import numpy as np
 from numpy.linalg import norm
 
 from .joint import SEARCHED
-from .linalg import Array, largest, nested_basis, remove_found
+from .linalg import Array, largest, nested_basis, remove_found, unit_rows
 from .operator import Operator
 from .search import best_start
 from .starts import N_STARTS, Starts
@@ -30,8 +30,8 @@ def rough_path(X: Operator, sizes: Sequence[int], k: int) -> Array:
     for j in range(k):
         bases = [nested_basis(rows[:j]) for rows in loadings]
         rest = X.deflated(bases[0]) if j else X
-        if rest.variances.max() <= 100 * X.round_off**2:
-            break  # nothing is left, and a row of zeros scores nothing
+        if rest.is_spent:
+            break  # the rows stay zero, and score nothing
         starts = ranking.scores(rest, SEARCHED, rng)
         searched = rest @ best_start(rest, starts, min(SEARCHED, p))
         # What one count has used up may be open to another, so old starts stay.
@@ -46,7 +46,7 @@ def _advance(
     """Take power steps, each count from whichever scores suit it, until none gains."""
     values = np.zeros(len(sizes))
     for _ in range(MOST_STEPS):
-        G = scores / norm(scores, axis=1, keepdims=True).clip(1e-300) @ X
+        G = unit_rows(scores) @ X
         V = [_best_cut(G, s, basis) for s, basis in zip(sizes, bases, strict=True)]
         scores = np.array(list(map(remove_found, V, bases))) @ X.T
         enough = values * (1 + ROUGH_GAIN)

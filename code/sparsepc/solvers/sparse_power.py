@@ -166,7 +166,7 @@ class Solver:
 
     def component(self, X: Operator, budget: Budget, basis: Array) -> Run:
         """Find the next vector, X being deflated by the `basis` of the earlier ones."""
-        if X.variances.max() <= 100 * X.round_off**2:
+        if X.is_spent:
             unused = largest(2 - (basis**2).sum(axis=0), 1)[0]
             return Run(np.eye(1, self.p, unused)[0], [0.0], [0.0], True)
         if (j := len(basis)) >= len(self.starts):

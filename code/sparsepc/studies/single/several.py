@@ -11,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning as TheirWarning
 from ... import JointSparsePCA, SparsePowerPCA, power_method
 from ...shares import describe_scores, projected_shares
 from ...solvers.joint import JointSolver, strongest_first
-from ...solvers.linalg import Array
+from ...solvers.linalg import Array, unit_rows
 from ...solvers.operator import Operator
 from ...solvers.rotation import varimax
 from ...solvers.thresholds import hard_threshold
@@ -26,10 +26,6 @@ SHAPES = {
     "Tissues": (6, 20),
     "NCI60, 1000": (4, 50),
 }
-
-
-def unit_rows(V: Array) -> Array:
-    return V / np.linalg.norm(V, axis=1, keepdims=True).clip(1e-300)
 
 
 def rotated(X: Array, k: int) -> Array:
