@@ -47,3 +47,5 @@ dependencies:
   - mypy=1.20.0
   - pip=26.2.1
   - setuptools=84.0.0
+  - pip:
+      - import-linter==2.18

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 
 import numpy as np
 
-from sparsepc.solvers.linalg import Array
+from sparsepc.core.linalg import Array
 
 RIDGE = 1e-9  # adds the same to every unit vector's variance, so it changes no answer
 

@@ -12,9 +12,9 @@ from sklearn.base import clone
 
 import problems
 from sparsepc import FantopePCA, MetaSparsePCA, SparsePowerPCA
+from sparsepc.core.linalg import Array
 from sparsepc.datasets import blocks
 from sparsepc.solvers.fantope.answer import FIRM
-from sparsepc.solvers.linalg import Array
 from sparsepc.studies.real import fits
 from sparsepc.studies.single.climate import sea_temperature
 from timing import Row, fastest

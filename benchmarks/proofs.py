@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from sparsepc import optimal_component, sparse_power_method
-from sparsepc.solvers.linalg import Array
+from sparsepc.core.linalg import Array
 from sparsepc.studies.single.tables import real_table
 from timing import Row, fastest, r_rows, rematch, timer
 

@@ -17,9 +17,9 @@ import problems
 from abess_peer import abess_runs, has_abess
 from problems import RANK
 from sparsepc import fantope_admm, power_method, sparse_power_method
-from sparsepc.solvers.fantope.solve import TOL
-from sparsepc.solvers.linalg import Array
-from sparsepc.solvers.search import best_on
+from sparsepc.core.linalg import Array
+from sparsepc.solvers.fantope.goals import TOL
+from sparsepc.solvers.sparse.search import best_on
 from sparsepc.studies.single.rivals import at_size
 from sparsepc.studies.textbook import textbook_admm
 from timing import Row, fastest, r_rows, rematch, timer

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from sparsepc.solvers.linalg import Array
+from sparsepc.core.linalg import Array
 
 T = TypeVar("T")
 Row = dict[str, Any]

@@ -13,8 +13,8 @@ from sklearn.base import clone
 
 from problems import dense_factors, most_variable
 from sparsepc import FantopePCA, JointSparsePCA, SparsePowerPCA, examine
+from sparsepc.core.linalg import Array
 from sparsepc.datasets import blocks
-from sparsepc.solvers.linalg import Array
 from sparsepc.studies.single.tables import real_table
 from timing import Row
 

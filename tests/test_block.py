@@ -10,11 +10,11 @@ from scipy.optimize import minimize
 from sklearn.decomposition import FactorAnalysis
 
 from sparsepc import JointSparsePCA
-from sparsepc.solvers.block import block_loop, span, volume, volume_step
-from sparsepc.solvers.joint import OBJECTIVES
-from sparsepc.solvers.operator import Operator
-from sparsepc.solvers.rotation import varimax
-from sparsepc.solvers.thresholds import hard_threshold, one_signed_threshold
+from sparsepc.core.operator import Operator
+from sparsepc.core.rotation import varimax
+from sparsepc.solvers.joint.climb import block_loop, span, volume, volume_step
+from sparsepc.solvers.joint.solve import OBJECTIVES
+from sparsepc.solvers.sparse.thresholds import keep_largest, keep_one_sign
 
 
 def mixed(rng, n, p):
@@ -32,7 +32,7 @@ def test_the_objectives_are_the_determinant_and_the_trace(rng):
     assert span(X, V) == pytest.approx(np.trace(np.linalg.pinv(V) @ V @ X.T @ X))
 
 
-@pytest.mark.parametrize("keep", [hard_threshold, one_signed_threshold])
+@pytest.mark.parametrize("keep", [keep_largest, keep_one_sign])
 @pytest.mark.parametrize("name", OBJECTIVES)
 def test_every_step_climbs_and_stays_under_classical_pca(rng, name, keep):
     step, objective = OBJECTIVES[name]
@@ -61,7 +61,7 @@ def test_without_a_threshold_it_is_orthogonal_iteration(rng):
 def test_the_one_signed_threshold_is_the_best_of_its_kind(rng):
     for g in rng.normal(size=(100, 6)):
         sets = (g[list(at)] * s for at in combinations(range(6), 3) for s in (1, -1))
-        v = one_signed_threshold(g, 3)
+        v = keep_one_sign(g, 3)
         assert v.min() * v.max() == 0
         assert v @ g == pytest.approx(max((part.clip(0) ** 2).sum() for part in sets))
 

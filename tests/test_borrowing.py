@@ -13,10 +13,10 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.exceptions import NotFittedError
 
 from sparsepc import FantopePCA, MetaSparsePCA, StructureWarning, fantope_admm
-from sparsepc.borrowing import squared_error
 from sparsepc.datasets import factor_loadings, factor_rows
 from sparsepc.sample.pooling import RowSample
 from sparsepc.studies.meta.generators import task_labels
+from sparsepc.tasks.borrowing import squared_error
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -98,7 +98,7 @@ def test_strong_correlations_are_not_taken_to_be_noisy(rng, gaps):
         X = rng.multivariate_normal(np.zeros(6), Sigma, 80)
         sample = RowSample(np.where(rng.random(X.shape) < gaps, np.nan, X), scale=True)
         estimates.append(squared_error(sample, Sigma))
-        errors.append(norm(sample.covariance.covariance() - Sigma) ** 2)
+        errors.append(norm(sample.covariance.matrix() - Sigma) ** 2)
     assert 0.8 < np.mean(estimates) / np.mean(errors) < 1.3 + 4 * gaps
 
 

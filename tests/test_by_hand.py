@@ -15,8 +15,8 @@ from sparsepc import (
     power_method,
     sparse_power_method,
 )
-from sparsepc.solvers.fantope.projection import project_fantope
-from sparsepc.solvers.thresholds import hard_threshold, soft_threshold
+from sparsepc.algorithms.fantope import project_fantope
+from sparsepc.algorithms.sparse_power import hard_threshold, soft_threshold
 from sparsepc.studies.meta.multitask import project_l1_balls
 from sparsepc.studies.metrics import angle
 from sparsepc.studies.single.simulations import limiting_overlap

@@ -11,6 +11,7 @@ from scipy.sparse import csc_array
 from sklearn.datasets import load_digits, load_iris, load_wine
 
 from sparsepc import JointSparsePCA, StructureWarning, examine, parallel_analysis
+from sparsepc.core.parallel import Workers
 from sparsepc.datasets import blocks
 from sparsepc.evidence.confirmation import e_values
 from sparsepc.evidence.influence import dominant
@@ -142,7 +143,7 @@ def test_dropping_out_does_not_relate_the_columns(rng):
         X = rng.normal(size=(320, 20))
         X[(groups % 3 == 0) & (np.arange(320) % 8 > 0), 1:] = np.nan
         layers = layers_of(X, one(320), groups)
-        rejected += table_p_value(layers, rng, None, disable=True) <= 0.05
+        rejected += table_p_value(layers, rng, Workers()) <= 0.05
     assert rejected <= 2
 
 

@@ -11,7 +11,7 @@ from scipy.stats import norm
 from sklearn.datasets import load_iris, load_wine
 
 from sparsepc import JointSparsePCA, StructureWarning, examine, parallel_analysis
-from sparsepc.parallel import run_jobs
+from sparsepc.core.parallel import Workers
 
 pytestmark = pytest.mark.filterwarnings("ignore::sparsepc.StructureWarning")
 WINE = load_wine(as_frame=True).data
@@ -138,5 +138,5 @@ def test_a_jobs_warning_reaches_the_caller_from_any_process(n_jobs):
         return -number
 
     with pytest.warns(StructureWarning) as caught:
-        assert run_jobs(job, [1, 2], n_jobs, disable=True) == [-1, -2]
+        assert Workers(n_jobs).map(job, [1, 2], 2, "jobs") == [-1, -2]
     assert [str(warning.message) for warning in caught] == ["job 1", "job 2"]

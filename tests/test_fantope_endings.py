@@ -15,12 +15,12 @@ from sparsepc import (
     MetaSparsePCA,
     StructureWarning,
     fantope_admm,
-    penalties,
 )
-from sparsepc.penalties import PENALTY_FRACTIONS
 from sparsepc.solvers.fantope.answer import Answer, doubts_if_settled
-from sparsepc.solvers.fantope.problem import Budget
+from sparsepc.solvers.fantope.problem import StepCounter
 from sparsepc.studies.audit import independent_gap
+from sparsepc.tuning import penalties
+from sparsepc.tuning.penalties import PENALTY_FRACTIONS
 
 
 @pytest.fixture(scope="module")
@@ -120,7 +120,7 @@ def test_a_spare_component_does_not_stall_cross_validation(monkeypatch, seed):
     rng = np.random.default_rng(seed)
     X = rng.standard_normal((180, 450))
     X[:, :12] += rng.standard_normal((180, 1))
-    spend = Budget.spend
+    spend = StepCounter.spend
     work = []
 
     def counted(budget, steps, problem, gap):
@@ -128,7 +128,7 @@ def test_a_spare_component_does_not_stall_cross_validation(monkeypatch, seed):
         assert sum(work) < 4000 * 450
         spend(budget, steps, problem, gap)
 
-    monkeypatch.setattr(Budget, "spend", counted)
+    monkeypatch.setattr(StepCounter, "spend", counted)
     support = FantopePCA(2, "cv", scale=True).fit(X).support_
     assert support[:12].tolist() == list(range(12))
     assert len(support) < 20

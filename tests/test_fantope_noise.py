@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from sparsepc.sample.noise import STRIP_HEIGHT, half_signs, noise_maxima
 from sparsepc.sample.pooling import RowSample
+from sparsepc.tuning.noise import STRIP_HEIGHT, half_signs, noise_maxima
 
 
 @pytest.mark.parametrize("p", [20, 2 * STRIP_HEIGHT + 1])

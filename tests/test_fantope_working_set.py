@@ -7,10 +7,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from sparsepc import ConvergenceWarning, fantope_admm
+from sparsepc.algorithms.fantope import objective
 from sparsepc.solvers.fantope import accelerated, block, single, solve, working_set
-from sparsepc.solvers.fantope.admm import admm_steps
+from sparsepc.solvers.fantope.admm import take_steps
 from sparsepc.solvers.fantope.anderson import Anderson
-from sparsepc.solvers.fantope.certificate import objective
 from sparsepc.studies.audit import hard_problem, independent_gap
 
 K = 2
@@ -26,7 +26,7 @@ def clear_gap_problem(rng, p):
 def test_a_sparse_answer_is_certified_from_few_variables(rng, p):
     S, k, rho = clear_gap_problem(rng, p)
     fit = fantope_admm(S, k, rho)
-    assert len(fit._progress.active) < p / 3
+    assert len(fit.workings.progress.active) < p / 3
     assert independent_gap(S, fit) <= fit.gap + 1e-10 <= 1e-8 * rho * k + 1e-10
 
 
@@ -110,7 +110,7 @@ def dense_problem(rng):
 @pytest.mark.parametrize("unit", [1e-60, 1, 1e60])
 def test_steps_in_single_precision_are_certified_in_double(rng, unit):
     S, k, rho = dense_problem(rng)
-    with mock.patch.object(accelerated, "admm_steps", wraps=admm_steps) as spy:
+    with mock.patch.object(accelerated, "take_steps", wraps=take_steps) as spy:
         fit = fantope_admm(unit * S, k, unit * rho, tol=1e-3)
     assert spy.call_args.args[2].L.dtype == np.float32
     assert fit.converged
@@ -134,7 +134,9 @@ def test_narrowing_the_set_keeps_the_answer(monkeypatch):
     narrow = fantope_admm(S, k, rho, tol="auto")
     monkeypatch.setattr(solve, "narrowed", lambda progress, _: progress)
     wide = fantope_admm(S, k, rho, tol="auto")
-    assert len(narrow._progress.active) < 0.75 * len(wide._progress.active)
+    assert len(narrow.workings.progress.active) < 0.75 * len(
+        wide.workings.progress.active
+    )
     assert independent_gap(S, narrow) <= narrow.gap + 1e-10
     assert np.linalg.norm(narrow.projection - wide.projection) < 1e-3
 

@@ -14,10 +14,10 @@ from sparsepc import (
     power_method,
     sparse_power_method,
 )
-from sparsepc.solvers.branching import tree
-from sparsepc.solvers.covariance import MatrixCovariance
+from sparsepc.core.covariance import MatrixCovariance
 from sparsepc.solvers.fantope import accelerated
-from sparsepc.solvers.fantope.admm import admm_steps
+from sparsepc.solvers.fantope.admm import take_steps
+from sparsepc.solvers.optimum.branching import tree
 from sparsepc.studies import speed
 from sparsepc.studies.catalogue import STUDIES, results
 from sparsepc.studies.figures.simulations import advantage, first_win
@@ -450,7 +450,7 @@ def test_by_default_the_power_loop_only_confirms():
 
 def test_admm_takes_no_step_where_the_book_says_so():
     def steps(S, rho, tol=1e-3):
-        with mock.patch.object(accelerated, "admm_steps", wraps=admm_steps) as spy:
+        with mock.patch.object(accelerated, "take_steps", wraps=take_steps) as spy:
             fantope_admm(S, 5, rho, tol=tol)
         return spy.call_count
 

@@ -20,10 +20,10 @@ from sparsepc import (
     StructureWarning,
     parallel_analysis,
 )
-from sparsepc.sample.chance import _gaussian
-from sparsepc.shares import predicted_share
-from sparsepc.solvers.operator import Operator
+from sparsepc.core.operator import Operator
+from sparsepc.core.shares import predicted_share
 from sparsepc.studies.single.tables import pitprops, real_table
+from sparsepc.tuning.chance import _gaussian
 
 WINE = load_wine(as_frame=True).data
 quiet = pytest.mark.filterwarnings("ignore::sparsepc.StructureWarning")
@@ -104,7 +104,7 @@ def test_a_covariance_gets_a_summary_and_needs_its_size_to_count_components():
 
 @pytest.mark.parametrize("n", [6, 40])
 def test_simulated_chance_has_the_spectrum_of_gaussian_rows(rng, n):
-    ours = [_gaussian(np.ones(10), n - 1, rng).covariance() for _ in range(500)]
+    ours = [_gaussian(np.ones(10), n - 1, rng).matrix() for _ in range(500)]
     theirs = [np.corrcoef(rng.normal(size=(10, n))) for _ in range(500)]
     assert_allclose(*(np.linalg.eigvalsh(S).mean(0) for S in (ours, theirs)), atol=0.08)
 

@@ -21,14 +21,14 @@ from sparsepc import (
     StructureWarning,
     examine,
 )
+from sparsepc.core.operator import Operator
 from sparsepc.datasets import blocks
-from sparsepc.lists import STRAYS, chance_correlation
 from sparsepc.sample.pooling import RowSample
 from sparsepc.sample.together import independent_rows
-from sparsepc.solvers.cut import cut_loop, with_nearest_scores
-from sparsepc.solvers.operator import Operator
-from sparsepc.solvers.rests import beyond_home, with_the_rest
+from sparsepc.solvers.joint.cut import cut_loop, with_nearest_scores
+from sparsepc.solvers.joint.rests import beyond_home, with_the_rest
 from sparsepc.studies.single.tables import personality, real_table
+from sparsepc.tuning.lists import STRAYS, chance_correlation
 
 pytestmark = pytest.mark.filterwarnings("error")
 WINE = load_wine(as_frame=True).data
@@ -271,9 +271,9 @@ def with_gaps(rng, X, count):
 
 def test_a_few_gaps_in_a_wide_table_barely_move_a_correlation(rng):
     X = with_gaps(rng, blocks(rng, 100, 300, [10], 2), 300)
-    S = RowSample(X).covariance.covariance()
+    S = RowSample(X).covariance.matrix()
     assert_allclose(S.diagonal(), np.nanvar(X, axis=0, ddof=1))
-    pairs = RowSample(X, filled=False).covariance.covariance()
+    pairs = RowSample(X, filled=False).covariance.matrix()
     q = np.isnan(X).mean(axis=0).max()
     assert 1 - 1.05 * q / (1 - q) <= (S / pairs).min() <= (S / pairs).max() <= 1 + 1e-9
 
@@ -281,7 +281,7 @@ def test_a_few_gaps_in_a_wide_table_barely_move_a_correlation(rng):
 def test_a_column_that_is_half_blank_is_not_shrunk(rng):
     X = blocks(rng, 100, 300, [10], 2)
     X[:50, 0] = np.nan
-    S = RowSample(X).covariance.covariance()
+    S = RowSample(X).covariance.matrix()
     assert S[0, 1] == pytest.approx(pd.DataFrame(X[:, :2]).cov().iloc[0, 1])
 
 

@@ -49,7 +49,7 @@ def test_rows_and_covariances_give_the_weighted_pool(sites, scale):
 
 def test_known_means_use_divisor_n(rng):
     X = rng.normal(size=(9, 4))
-    S = RowSample(X, np.array([0] * 2 + [1] * 7), centre=False).covariance.covariance()
+    S = RowSample(X, np.array([0] * 2 + [1] * 7), centre=False).covariance.matrix()
     assert_allclose(S, X.T @ X / 9)
 
 
@@ -174,7 +174,7 @@ def test_auto_penalty_tracks_the_noise_maximum(rng, m, n, route, units):
                 tasks=tasks,
                 groups=np.arange(n) % 2 if route == "two groups" else None,
             )
-        error = RowSample(X, tasks).covariance.covariance() - LOADINGS.T @ LOADINGS
+        error = RowSample(X, tasks).covariance.matrix() - LOADINGS.T @ LOADINGS
         penalties.append(model.penalty_)
         noise.append(np.abs(np.triu(error, 1)).max())
     assert model.resampled_ == units
@@ -192,7 +192,7 @@ def test_pure_noise_is_flagged(rng):
 def test_observed_pairs_are_unbiased(rng):
     X = factor_rows(rng, LOADINGS, 20_000) + 5
     X[rng.random(X.shape) < 0.4] = np.nan
-    S = RowSample(X, task_labels(4000, 5)).covariance.covariance()
+    S = RowSample(X, task_labels(4000, 5)).covariance.matrix()
     assert_allclose(
         S[:4, :4], (LOADINGS.T @ LOADINGS + 0.3 * np.eye(20))[:4, :4], atol=0.05
     )

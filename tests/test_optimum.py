@@ -17,10 +17,10 @@ from sparsepc import (
     StructureWarning,
     optimal_component,
 )
-from sparsepc.solvers.branching import tree
-from sparsepc.solvers.covariance import MatrixCovariance, square_root
-from sparsepc.solvers.operator import Operator
-from sparsepc.solvers.proof import NODE_COST, Proof
+from sparsepc.core.covariance import MatrixCovariance, square_root
+from sparsepc.core.operator import Operator
+from sparsepc.solvers.optimum.branching import tree
+from sparsepc.solvers.optimum.proof import NODE_COST, Contest, Proof, prove
 from sparsepc.studies.single.tables import pitprops, real_table
 
 
@@ -109,8 +109,9 @@ def test_the_tree_alone_decides_levels_on_either_side_of_the_optimum(kind):
 def test_a_poor_start_is_improved_to_the_optimum(kind):
     for S, s, _ in problems(kind, 20):
         data, s, v = MatrixCovariance(S), min(s, len(S) - 1), np.eye(len(S))[0]
-        proof = Proof(square_root(data), data, s, v, S[0, 0], 1e9)
-        assert proof.run(lambda work, gap: None) >= exhaustive(S, s)
+        contest = Contest(square_root(data), data, s)
+        proof = prove(contest, Proof(v, S[0, 0], 1e9), lambda work, gap: None)
+        assert contest.padded(proof.closed) >= exhaustive(S, s)
         assert_allclose(proof.v @ S @ proof.v, exhaustive(S, s), rtol=1e-8)
 
 
@@ -161,7 +162,7 @@ def test_a_matrix_of_zeros_has_an_arbitrary_optimum():
 def test_a_root_is_shifted_even_if_only_covariances_show_the_need():
     S = np.array([[1.0, 1, 1], [1, 1, -1], [1, -1, 1]])
     root = square_root(MatrixCovariance(S))
-    assert_allclose(root.covariance() - root.shift * np.eye(3), S, atol=1e-12)
+    assert_allclose(root.matrix() - root.shift * np.eye(3), S, atol=1e-12)
 
 
 @pytest.mark.parametrize(
@@ -283,7 +284,7 @@ def test_wide_data_is_certified_without_a_square_array(s):
 def test_strips_of_either_form_are_the_covariance():
     rng = np.random.default_rng(0)
     X = Operator(rng.standard_normal((5, 1200))).deflated(np.eye(1, 1200))
-    S, rows, columns = X.covariance(), rng.permutation(900), rng.permutation(1100)
+    S, rows, columns = X.matrix(), rng.permutation(900), rng.permutation(1100)
     for data in (X, MatrixCovariance(S)):
         strips = [strip for _, strip in data.strips(rows, columns)]
         assert len(strips) > 1

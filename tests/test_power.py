@@ -5,7 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from sparsepc import ConvergenceWarning, StructureWarning, power_method
-from sparsepc.solvers.linalg import fix_signs, orthonormal
+from sparsepc.core.linalg import orthonormal
+from sparsepc.core.ties import fix_signs
 
 
 def with_singular_values(rng, n, p, values):

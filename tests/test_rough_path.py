@@ -3,10 +3,11 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array
 
-from sparsepc import SparsePowerPCA, sparse_power_path, tuning
+from sparsepc import SparsePowerPCA, sparse_power_path
+from sparsepc.core.operator import as_operator
 from sparsepc.datasets import blocks
-from sparsepc.solvers import rough_path as rough
-from sparsepc.solvers.operator import as_operator
+from sparsepc.solvers.sparse import rough_path as rough
+from sparsepc.tuning import counts as tuning
 
 
 def two_blocks(seed):

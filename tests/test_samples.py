@@ -26,11 +26,11 @@ from sparsepc import (
     sparse_power_method,
     stability_selection,
 )
+from sparsepc.core import operator
+from sparsepc.core.linalg import nested_basis
 from sparsepc.datasets import planted, spiked
 from sparsepc.plots import plot_path
 from sparsepc.sample.pooling import RowSample
-from sparsepc.solvers import operator
-from sparsepc.solvers.linalg import nested_basis
 
 FIXED = [
     PowerPCA(3),
@@ -356,7 +356,7 @@ def test_observed_pairs_give_nearly_the_complete_fit_and_score(gappy, model):
 
 
 def test_pairwise_pca_gives_the_eigenvectors_of_the_observed_pairs(gappy):
-    S = RowSample(gappy[1][:150]).covariance.covariance()
+    S = RowSample(gappy[1][:150]).covariance.matrix()
     values, vectors = np.linalg.eigh(S)
     assert values[0] < 0
     fit = PowerPCA(3, missing="pairwise").fit(gappy[1][:150])

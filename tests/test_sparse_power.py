@@ -14,10 +14,10 @@ from sparsepc import (
     sparse_power_method,
     sparse_power_path,
 )
+from sparsepc.algorithms.sparse_power import hard_threshold, soft_threshold
+from sparsepc.core.linalg import cutoff, nested_basis
+from sparsepc.core.operator import Operator
 from sparsepc.datasets import planted
-from sparsepc.solvers.linalg import cutoff, nested_basis
-from sparsepc.solvers.operator import Operator
-from sparsepc.solvers.thresholds import hard_threshold, soft_threshold
 from sparsepc.studies.single.rules import exhaustive_best
 
 BUDGETS = [{"n_nonzero": 3}, {"l1_bound": 1.6}]

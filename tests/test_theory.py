@@ -8,12 +8,12 @@ from scipy.linalg import block_diag, polar
 from sklearn.linear_model import ElasticNet
 
 from sparsepc import FantopePCA, fantope_admm
+from sparsepc.algorithms.fantope import project_fantope
+from sparsepc.core.linalg import orthonormal
+from sparsepc.core.operator import Operator
+from sparsepc.core.shares import describe_scores, projected_shares
 from sparsepc.sample.pooling import RowSample
-from sparsepc.shares import describe_scores, projected_shares
-from sparsepc.solvers.block import volume
-from sparsepc.solvers.fantope.projection import project_fantope
-from sparsepc.solvers.linalg import orthonormal
-from sparsepc.solvers.operator import Operator
+from sparsepc.solvers.joint.climb import volume
 from sparsepc.studies.meta import statements
 
 P, SIZE, K = 12, 5, 2
@@ -71,7 +71,7 @@ def test_pooling_bound_with_unequal_tasks(rng, centre):
         variances = rng.choice([0.5, 1.5], len(sizes))
         X = rng.choice([-1, 1], (len(tasks), P)) * np.sqrt(variances)[tasks, None]
         S, average = (
-            RowSample(X, tasks, centre=centre).covariance.covariance(),
+            RowSample(X, tasks, centre=centre).covariance.matrix(),
             variances[tasks].mean(),
         )
         assert abs(average - 1) <= h_term

@@ -9,11 +9,11 @@ from sparsepc import (
     parallel_analysis,
     stability_selection,
 )
-from sparsepc.counts import size_grid
 from sparsepc.datasets import planted, spiked
-from sparsepc.penalties import penalty_path
 from sparsepc.sample.pooling import RowSample
-from sparsepc.tuning import score_fold, size_path
+from sparsepc.tuning.counts import size_grid, size_path
+from sparsepc.tuning.folds import score_fold
+from sparsepc.tuning.penalties import penalty_path
 
 
 @pytest.mark.parametrize("model", [SparsePowerPCA(), FantopePCA(penalty="cv")])

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.random import Generator
 
-from .solvers.linalg import Array
-from .solvers.settings import check_count, check_number
+from .core.linalg import Array
+from .core.settings import check_count, check_number
 
 
 def planted(rng: Generator, p: int, s: int) -> Array:

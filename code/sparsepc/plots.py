@@ -15,14 +15,15 @@ from matplotlib.colors import CenteredNorm
 from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
 from sklearn.utils.validation import check_is_fitted
 
-from .counts import size_grid
+from .core.covariance import square_root
+from .core.linalg import Array, Indices
+from .core.settings import check_count, check_missing, check_switch
 from .estimators.base import LoadingsModel
 from .sample.reading import check_usable, read_rows
 from .sample.tables import read_labels
-from .solvers.covariance import square_root
-from .solvers.linalg import Array, Indices
-from .solvers.settings import check_count, check_settings
-from .solvers.sparse_power import sparse_power_path
+from .solvers.sparse.solve import loadings_path
+from .solvers.sparse.sparsity import check_counts
+from .tuning.counts import size_grid
 
 ACCENT, CONTEXT = "#D55E00", "#9A9A9A"
 
@@ -105,7 +106,7 @@ def plot_loadings(
     >>> plots.plot_loadings(model, most=5).get_xlabel()
     'weight in PC1 (top 5 of 13)'
     """
-    check_settings(locals())
+    check_count(most, "most")
     _check_fit(model, component)
     name = model.loadings_.columns[component]
     weights = model.summary().xs(name)["weight"]
@@ -145,7 +146,7 @@ def plot_heatmap(
     >>> plots.plot_heatmap(model).get_yticklabels()[0].get_text()
     'flavanoids'
     """
-    check_settings(locals())
+    check_count(most, "most")
     _check_fit(model)
     shown, ax = model.loadings_.iloc[_heaviest(model.components_, most)], _axes(ax)
     shown = shown.iloc[np.argsort(shown.abs().to_numpy().argmax(axis=1), kind="stable")]
@@ -204,7 +205,7 @@ def plot_biplot(
     >>> plots.plot_biplot(model, X, labels=cultivar).get_xlabel()
     'PC1'
     """
-    check_settings(locals())
+    check_count(most, "most")
     _check_fit(model)
     if np.shape(components) != (2,) or len(model.components_) < 2:
         raise ValueError("A biplot needs two components, and the positions of two.")
@@ -284,12 +285,15 @@ def plot_path(
     >>> ax.get_legend_handles_labels()[1]
     ['flavanoids']
     """
-    check_settings(locals())
+    check_switch(scale, "scale")
+    check_missing(missing)
+    check_count(labelled, "labelled", least=0)
     sample = read_rows(X, missing, scale=scale)
-    check_usable(sample, np.arange(p := len(sample.mean)))
+    p = len(sample.mean)
+    check_usable(sample, np.arange(p))
     counts = sorted(size_grid(min(p, 100)) if sizes is None else sizes)
-    fits = sparse_power_path(square_root(sample.covariance), counts)
-    path = np.vstack([fit.components for fit in fits])
+    check_counts(counts, [p] * len(counts))
+    path = np.vstack(list(loadings_path(square_root(sample.covariance), counts, 1)))
     for before, after in pairwise(path):  # keep the sign continuous
         after *= np.sign(before @ after) or 1
     used, ax = np.flatnonzero(path.any(axis=0)), _axes(ax)
@@ -391,7 +395,7 @@ def plot_task_report(
     >>> len(plots.plot_task_report(report).get_yticklabels())
     3
     """
-    check_settings(locals())
+    check_count(most, "most")
     if "outlier" not in getattr(report, "columns", ()):
         raise TypeError("This plot needs the table from MetaSparsePCA.task_report.")
     shown = report.iloc[np.argsort((report.score - report.low).to_numpy())[:most]]

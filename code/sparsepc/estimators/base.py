@@ -3,19 +3,30 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
-from ..sample.pooling import AnySample
+from ..core.linalg import Array, Indices
+from ..core.parallel import Workers
+from ..core.settings import (
+    check_count,
+    check_list,
+    check_missing,
+    check_rule,
+    check_seed,
+    check_workers,
+)
+from ..sample.pooling import AnySample, RowSample
 from ..sample.reading import check_usable, read_covariances, read_rows
 from ..sample.scores import UNLIMITED
-from ..solvers.linalg import Array, Indices
-from ..solvers.loop import MAX_ITER, TOL
-from ..solvers.settings import check_count, check_settings
+from ..solvers.power.run import MAX_ITER, TOL
+from ..tuning.folds import Folds
 from .fitted import FittedLoadings
+
+Model = TypeVar("Model", bound="LoadingsModel")
 
 
 @dataclass(eq=False, repr=False)
@@ -29,7 +40,6 @@ class LoadingsModel(FittedLoadings):
     tol: float = TOL
     max_iter: int = MAX_ITER
     random_state: int | None = 0
-    _check_shared = staticmethod(check_settings)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -85,54 +95,46 @@ class LoadingsModel(FittedLoadings):
         return self._fit_covariances([S], [n])
 
     def _fit_rows(self, X: Any, tasks: Any = None, groups: Any = None) -> Self:
-        with self._fitting() as options:
-            return self._fit(X, read_rows(X, self.missing, tasks, groups, **options))
+        return self._fit(X, self._read_rows(X, tasks, groups))
+
+    def _read_rows(self, X: Any, tasks: Any, groups: Any) -> RowSample:
+        self._check_settings(np.inf)
+        return read_rows(X, self.missing, tasks, groups, **self._sample_options())
 
     def _fit_covariances(self, matrices: Sequence[Any], sizes: Sequence[int]) -> Self:
-        with self._fitting() as options:
-            sample = read_covariances(matrices, sizes, self.missing, **options)
-            named = max(matrices, key=lambda S: hasattr(S, "columns"))
-            return self._fit(named, sample)
-
-    @contextmanager
-    def _fitting(self) -> Iterator[dict[str, Any]]:
-        """Check the settings, yield those of the sample, and undo a fit that fails."""
         self._check_settings(np.inf)
-        before = dict(vars(self))
-        try:
-            yield self._sample_options()
-        except BaseException:
-            self.__dict__ = before
-            raise
+        options = self._sample_options()
+        sample = read_covariances(matrices, sizes, self.missing, **options)
+        named = max(matrices, key=lambda S: hasattr(S, "columns"))
+        return self._fit(named, sample)
 
     def _sample_options(self) -> dict[str, Any]:
-        centred = getattr(self, "assume_centered", False)
-        return {"scale": self.scale, "centre": not centred}
+        return {"scale": self.scale}
 
-    def _fit(self, given: Any, sample: AnySample) -> Self:
-        validate_data(self, given, skip_check_array=True)  # records the columns
-        self._labels = sample.labels
-        self.mean_, self.scale_ = sample.mean, sample.spread
-        self._limits = sample.limits if self.missing == "pairwise" else UNLIMITED
-        self._check_settings(len(sample.mean))
-        check_usable(sample, self._allowed())
-        self._describe(sample.covariance, self._solve(sample, self._sparsity(sample)))
+    def _fit(self, given: Any, sample: AnySample, check: bool = True) -> Self:
+        with _undone_on_failure(self):
+            validate_data(self, given, skip_check_array=True)  # records the columns
+            self._labels = sample.labels
+            self.mean_ = sample.mean
+            self.scale_ = sample.spread
+            self._limits = sample.limits if self.missing == "pairwise" else UNLIMITED
+            self._check_settings(len(sample.mean))
+            if check:
+                check_usable(sample, self._allowed())
+            self._describe(sample.covariance, self._solve(sample))
         return self
 
     def _check_settings(self, p: float) -> None:
         """Check the settings for p columns; p is infinite until they have been read."""
-        self._check_shared(self.get_params())
-        check_count(self.n_components, f"With n_features = {p}, n_components", p)
+        check_missing(self.missing)
+        check_seed(self.random_state)
 
     def _allowed(self) -> Indices:
         """Return the variables that may be selected."""
         return np.arange(self.n_features_in_)
 
-    def _sparsity(self, sample: AnySample) -> Any:
-        """Return the count or the penalty at which to solve."""
-
-    def _solve(self, sample: AnySample, sparsity: Any) -> Array:
-        """Return the loadings as rows."""
+    def _solve(self, sample: AnySample) -> Array:
+        """Choose the sparsity, solve, record both, and return loadings as rows."""
         raise NotImplementedError
 
 
@@ -167,3 +169,42 @@ class TunedModel(LoadingsModel):
             The fitted estimator. A fit that fails leaves it as it was.
         """
         return self._fit_rows(X, groups=groups)
+
+    def _check_settings(self, p: float) -> None:
+        super()._check_settings(p)
+        check_count(self.cv, "cv", least=2)
+        check_rule(self.rule)
+        check_list(self.grid, "grid")
+        check_workers(self.n_jobs, self.verbose)
+
+    def _folds(self) -> Folds:
+        return Folds(self.cv, self.random_state, Workers(self.n_jobs, self.verbose))
+
+
+@contextmanager
+def _undone_on_failure(model: LoadingsModel) -> Iterator[None]:
+    before = dict(vars(model))
+    try:
+        yield
+    except BaseException:
+        model.__dict__ = before
+        raise
+
+
+# The steps of a fit are no part of an estimator's public face. These three functions
+# are how the rest of the package takes them one at a time.
+
+
+def check_model(model: LoadingsModel, p: int) -> None:
+    """Refuse settings that do not suit a table of p columns."""
+    model._check_settings(p)  # noqa: SLF001
+
+
+def sample_for(model: LoadingsModel, X: Any, tasks: Any, groups: Any) -> RowSample:
+    """Return the sample that the model would make of these rows."""
+    return model._read_rows(X, tasks, groups)  # noqa: SLF001
+
+
+def fit_sample(model: Model, X: Any, sample: AnySample, check: bool = True) -> Model:
+    """Fit a sample with the columns of X; unless `check`, some may be constant."""
+    return model._fit(X, sample, check)  # noqa: SLF001

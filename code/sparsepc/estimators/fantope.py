@@ -5,64 +5,49 @@ from contextlib import nullcontext
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from numbers import Number
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from ..parallel import step_counter
-from ..penalties import (
-    PENALTY_FRACTIONS,
-    fit_of_size,
-    penalty_path,
-    scores_while_they_pay,
+from ..core.covariance import MAX_DENSE, Covariance
+from ..core.linalg import Array, Indices
+from ..core.parallel import progress_bar
+from ..core.settings import (
+    check_choice,
+    check_components,
+    check_count,
+    check_list,
+    check_number,
+    check_switch,
 )
-from ..sample.noise import automatic_penalty, noise_maxima
 from ..sample.pooling import AnySample, RowSample
 from ..sample.together import with_copies_grouped
-from ..solvers.covariance import Covariance, strongest_links
-from ..solvers.fantope.answer import SETTLED, embed
-from ..solvers.fantope.problem import ROUND_OFF
+from ..solvers.fantope.answer import embed
 from ..solvers.fantope.result import FantopeResult
-from ..solvers.fantope.screening import MAX_DENSE
-from ..solvers.fantope.solve import MAX_ITER, solve_fantope
-from ..solvers.linalg import Array, Indices, eigenvalues, fix_signs, largest, magnitudes
-from ..solvers.messages import ConvergenceWarning, StructureWarning, warn
-from ..solvers.rotation import varimax
-from ..solvers.settings import (
-    check_choice,
-    check_count,
-    check_fantope_settings,
-    check_number,
+from ..solvers.fantope.solve import MAX_ITER, check_fantope_stopping, solve_fantope
+from ..tuning.curve import TuningCurve
+from ..tuning.noise import automatic_penalty, noise_maxima
+from ..tuning.penalties import (
+    penalty_curve,
 )
-from ..tuning import TuningCurve, validator
+from ..tuning.subspace import (
+    Subspace,
+    rotated_components,
+    solution_rank,
+    subspace_of_size,
+    warn_if_featureless,
+    warn_if_short,
+)
 from .base import TunedModel
 
-HIGH_RANK = 3  # times k; beyond it the top k directions stand for too little
 
+class Penalty(NamedTuple):
+    """A penalty, with the held-out scores or the draws of noise that chose it."""
 
-def solution_rank(block: Array) -> int:
-    """Count the eigenvalues that a settled answer can tell from zero."""
-    return int(np.count_nonzero(eigenvalues(block) > SETTLED))
-
-
-def _carrying_most(data: Covariance, fit: FantopeResult, size: int) -> Indices:
-    """Return the variables of the support that carry most of the scores' variance.
-
-    Leverage alone would favour a short component over a strong one.
-    """
-    V = fit.components
-    carried = (data.covariance_times(V) * V).sum(axis=1) @ V[:, fit.support] ** 2
-    return fit.support[largest(carried, min(size, len(carried)))]
-
-
-def _rotated(data: Covariance, fit: FantopeResult) -> Array:
-    """Return the varimax basis of the components' span, largest variance first."""
-    V = np.zeros_like(fit.components)
-    V[:, fit.support] = varimax(fit.components[:, fit.support])
-    V[np.abs(V) < 1e-7 * np.abs(V).max(axis=0)] = 0  # what the solve left of a zero
-    variances = magnitudes((data.covariance_times(V) * V).sum(axis=1))
-    return fix_signs(V[np.argsort(-variances, kind="stable")])
+    value: float
+    curve: TuningCurve | None = None
+    noise_maxima: Array | None = None
 
 
 @dataclass(eq=False, repr=False)
@@ -78,15 +63,6 @@ class FantopeModel(TunedModel):
     rotate: bool = False
     tol: Any = "auto"
     max_iter: int = MAX_ITER
-    _check_shared = staticmethod(check_fantope_settings)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """A pickle of format 1 lacks three settings, and a record of how it ended."""
-        later = {"n_variables": None, "min_penalty": 0.0, "rotate": False}
-        super().__setstate__(later | state)
-        if "components_" in state and "ending_" not in state:
-            self.ending_, self.rank_ = "unrecorded", solution_rank(self._block)
-            self.doubtful_: list[Any] = []
 
     @property
     def projection_(self) -> Array:
@@ -95,14 +71,19 @@ class FantopeModel(TunedModel):
 
     def _check_settings(self, p: float) -> None:
         super()._check_settings(p)
+        check_components(self.n_components, p)
+        check_fantope_stopping(self.tol, self.max_iter)
+        check_switch(self.assume_centered, "assume_centered")
+        check_switch(self.rotate, "rotate")
+        check_list(self.variables, "variables")
+        check_number(self.min_penalty, "min_penalty")
         if isinstance(self.penalty, str):
             check_choice(self.penalty, "penalty, if not a number,", ("auto", "cv"))
         else:
             check_number(self.penalty, "penalty")
         if self.n_variables is not None:
-            check_count(
-                self.n_variables, "n_variables", min(p, MAX_DENSE), self.n_components
-            )
+            most = min(p, MAX_DENSE)
+            check_count(self.n_variables, "n_variables", most, least=self.n_components)
         for fraction in [] if self.grid is None else self.grid:
             if check_number(fraction, "Each of grid") > 1:
                 raise ValueError(
@@ -110,11 +91,15 @@ class FantopeModel(TunedModel):
                     f"not {fraction:g}."
                 )
 
+    def _sample_options(self) -> dict[str, Any]:
+        return super()._sample_options() | {"centre": not self.assume_centered}
+
     def _allowed(self) -> Indices:
         if self.variables is None:
             return super()._allowed()
         among = np.unique([self._position(variable) for variable in self.variables])
-        if len(among) < (k := self.n_components):
+        k = self.n_components
+        if len(among) < k:
             raise ValueError(f"variables has {len(among)}, too few for {k} components.")
         if len(among) < (self.n_variables or 0):
             raise ValueError(f"variables has {len(among)}, fewer than n_variables.")
@@ -128,124 +113,69 @@ class FantopeModel(TunedModel):
             raise ValueError(f"variables names {variable!r}, which is not a column.")
         return int(labels.get_loc(variable))
 
-    def _sparsity(self, sample: AnySample) -> float:
-        self.tuning_curve_: TuningCurve | None = None
-        self.noise_maxima_: Array | None = None
-        self.__dict__.pop("weight_", None)  # a borrowed model, refitted, has none
-        if not isinstance(self.penalty, str):
-            return float(self.penalty)
-        tuned = self.penalty == "cv" and self.n_variables is None
-        choose = self._validated if tuned else self._from_noise
-        return max(choose(sample.among(self._allowed())), float(self.min_penalty))
+    def _solve(self, sample: AnySample) -> Array:
+        among = self._allowed()
+        penalty = self._choose(sample, among)
+        data = sample.covariance.among(among)
+        subspace = self._subspace(data, penalty.value)
+        fit, kept, answer = subspace
+        warn_if_short(subspace, self.n_variables)
+        if len(among) > self.n_components:
+            sized = self.n_variables is not None
+            warn_if_featureless(data, fit, penalty.noise_maxima, sized)
+        V = np.zeros((self.n_components, self.n_features_in_))
+        if self.rotate:
+            V[:, among[kept]] = rotated_components(data.among(kept), answer)
+        else:
+            V[:, among[kept]] = answer.components
+        doubtful = among[np.intersect1d(kept, fit.doubtful).astype(int)]
 
-    def _from_noise(self, sample: AnySample) -> float:
+        self.tuning_curve_ = penalty.curve
+        self.noise_maxima_ = penalty.noise_maxima
+        self.support_ = among[kept[answer.support]]
+        self._block = answer.block
+        self.penalty_ = fit.penalty
+        self.gap_ = fit.gap
+        self.ending_ = fit.ending
+        self.n_iter_ = max(fit.n_iter, 1)  # scikit-learn counts an optimal start as one
+        self.converged_ = fit.converged
+        self.doubtful_ = self._names()[doubtful].tolist()
+        self.rank_ = solution_rank(fit.block)
+        self.__dict__.pop("weight_", None)  # a borrowed model, refitted, has none
+        return V
+
+    def _choose(self, sample: AnySample, among: Indices) -> Penalty:
+        if not isinstance(self.penalty, str):
+            return Penalty(float(self.penalty))
+        sample = sample.among(among)
+        floor = float(self.min_penalty)
+        if self.penalty == "cv" and self.n_variables is None:
+            curve = penalty_curve(sample, self.n_components, self._folds(), self.grid)
+            best = float(curve.values[curve.choose(self.rule)])
+            return Penalty(max(best, floor), curve=curve)
         if isinstance(sample, RowSample):
             sample = with_copies_grouped(sample)
         maxima = noise_maxima(sample, np.random.default_rng(self.random_state))
-        self.noise_maxima_ = maxima.max(axis=1)
-        if self.n_variables is not None:
-            # Start high: the heaviest variables of a far denser fit are a poor choice.
-            return np.inf
-        return automatic_penalty(sample, maxima, self._names()[self._allowed()])
-
-    def _validated(self, sample: AnySample) -> float:
-        held_out, links = validator(sample, self), strongest_links(sample.covariance)
-        grid = PENALTY_FRACTIONS if self.grid is None else list(self.grid)
-        fractions = np.unique(grid)[::-1]
-        if np.count_nonzero(links > fractions[-1] * links.max()) > MAX_DENSE:
-            least = np.sort(links)[-MAX_DENSE] / links.max()
-            raise ValueError(
-                f"At the smallest value of grid, more than {MAX_DENSE:,} variables "
-                "survive screening, which is the Fantope solver's limit. Pass a grid "
-                f"of fractions well above {least:.2g}, or use penalty='auto'."
-            )
-        if self.grid is None:
-            scores = scores_while_they_pay(held_out, links, self.n_components)
-        else:
-            k = self.n_components
-            scores = held_out(partial(penalty_path, fractions=fractions, k=k))
-        penalties = links.max() * fractions[: scores.shape[1]]
-        self.tuning_curve_ = TuningCurve("penalty", penalties, scores)
-        return float(penalties[self.tuning_curve_.choose(self.rule)])
-
-    def _solve(self, sample: AnySample, sparsity: float) -> Array:
-        among, k = self._allowed(), self.n_components
-        data = sample.covariance.among(among)
         if self.n_variables is None:
-            fit = answer = self._solve_at(data, sparsity)
-            kept = np.arange(len(among))
-        else:
-            solve = partial(self._solve_at, data)
-            # From above the largest useful penalty, the first steps would be wasted.
-            start = min(sparsity, strongest_links(data).max())
-            fit = fit_of_size(solve, start, self.n_variables)
-            kept = _carrying_most(data, fit, self.n_variables)
-            answer = solve_fantope(data.among(kept), k, 0)
-        self.support_, self._block = among[kept[answer.support]], answer.block
-        self._record(fit, among[np.intersect1d(kept, fit.doubtful).astype(int)])
-        if len(among) > k:
-            self._warn_if_featureless(data, fit)
-        components = np.zeros((k, self.n_features_in_))
-        V = _rotated(data.among(kept), answer) if self.rotate else answer.components
-        components[:, among[kept]] = V
-        return components
+            level = automatic_penalty(sample, maxima, self._names()[among])
+        else:  # start high, as the heaviest variables of a dense fit are a poor choice
+            level = np.inf
+        return Penalty(max(level, floor), noise_maxima=maxima.max(axis=1))
+
+    def _subspace(self, data: Covariance, penalty: float) -> Subspace:
+        solve = partial(self._solve_at, data)
+        if self.n_variables is not None:
+            return subspace_of_size(data, solve, penalty, self.n_variables)
+        fit = solve(penalty)
+        return Subspace(fit, np.arange(len(data.variances)), fit)
 
     def _solve_at(self, data: Covariance, penalty: float) -> FantopeResult:
-        progress = step_counter(f"penalty {penalty:.3g}")
-        with progress if self.verbose else nullcontext() as report:
-            limits = self.tol, self.max_iter
-            return solve_fantope(
-                data, self.n_components, penalty, *limits, None, report
-            )
-
-    def _record(self, fit: FantopeResult, doubtful: Indices) -> None:
-        """Keep what the solve says of itself, and warn where it fell short."""
-        self.penalty_, self.gap_, self.ending_ = fit.penalty, fit.gap, fit.ending
-        # scikit-learn counts a start that is already optimal as one iteration.
-        self.n_iter_, self.converged_ = max(fit.n_iter, 1), fit.converged
-        self.doubtful_ = self._names()[doubtful].tolist()
-        self.rank_ = solution_rank(fit.block)
-        if fit.ending == "round-off" and fit.converged and fit.penalty:
-            warn(
-                f"Round-off, not tol, ended the solve. The gap of {fit.gap:.2e} may "
-                "be mostly round-off too.",
-                ConvergenceWarning,
-            )
-        if len(self.support_) < (self.n_variables or 0):
-            warn(
-                f"Only {len(self.support_)} of the {self.n_variables} variables asked "
-                "for have any weight in the leading components.",
-                StructureWarning,
-            )
-
-    def _warn_if_featureless(self, data: Covariance, fit: FantopeResult) -> None:
         k = self.n_components
-        if np.abs(np.triu(fit.block, 1)).max() <= ROUND_OFF**0.5:
-            warn(
-                "The solution is diagonal: it found no structure beyond the largest "
-                "variances, and is arbitrary if those tie. The penalty is "
-                f"{self.penalty_:.4g}; the largest useful one is below "
-                f"{strongest_links(data).max():.4g}.",
-                StructureWarning,
+        bar = progress_bar(f"penalty {penalty:.3g}") if self.verbose else nullcontext()
+        with bar as report:
+            return solve_fantope(
+                data, k, penalty, self.tol, self.max_iter, report=report
             )
-            return
-        if self.rank_ > HIGH_RANK * k and self.n_variables is None:
-            share = eigenvalues(fit.block)[-k:].sum() / k
-            warn(
-                f"The solution has rank {self.rank_}, far above {k}: it mixes many "
-                f"subspaces, and its top {k} direction(s) hold {share:.0%} of it. "
-                "Trust the support more than the loadings, or refit with n_variables.",
-                StructureWarning,
-            )
-        if self.noise_maxima_ is not None:
-            ceiling = np.quantile(self.noise_maxima_, 0.95)
-            if (inside := strongest_links(data.among(fit.support)).max()) <= ceiling:
-                warn(
-                    f"The largest covariance within the support, {inside:.4g}, is "
-                    f"within the noise (95% level {ceiling:.4g}), so the support may "
-                    "be spurious.",
-                    StructureWarning,
-                )
 
 
 class FantopePCA(FantopeModel):
@@ -384,3 +314,7 @@ class FantopePCA(FantopeModel):
     """
 
     weight_: float  # set by `MetaSparsePCA.borrow` alone
+
+    def _check_settings(self, p: float) -> None:
+        super()._check_settings(p)
+        check_switch(self.scale, "scale")

@@ -11,17 +11,31 @@ from sklearn.base import (
 )
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
+from .. import migrations
+from ..core.checks import warn_if_uncentred
+from ..core.covariance import Covariance
+from ..core.linalg import Array, Indices
+from ..core.messages import StructureWarning, warn
+from ..core.operator import Matrix
+from ..core.shares import describe_scores, projected_share, projected_shares
 from ..sample.pooling import covariance_about, own_where_unknown
-from ..sample.scores import UNLIMITED, scores_about
+from ..sample.scores import scores_about
 from ..sample.tables import as_pandas, check_same_columns, read_table
-from ..shares import describe_scores, projected_share, projected_shares
-from ..solvers.checks import warn_if_uncentred
-from ..solvers.covariance import Covariance
-from ..solvers.linalg import Array, Indices
-from ..solvers.messages import StructureWarning, warn
-from ..solvers.operator import Matrix
 
 Centres = tuple[Indices, Array, Array]
+
+
+def _within_the_whole(shares: Array) -> Array:
+    """Scale back any row of shares that sums to more than one."""
+    totals = shares.sum(axis=1, keepdims=True)
+    if totals.max() > 1.01:
+        warn(
+            "The shares of variance pass 100%, and are scaled back. Observed pairs "
+            "need not form a true covariance: ask for fewer components.",
+            StructureWarning,
+            code="shares_past_whole",
+        )
+    return np.asarray(shares / (totals + 1e-15).clip(1))
 
 
 class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -38,29 +52,19 @@ class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
     _limits: Array
 
     def _describe(self, data: Covariance, components: Array) -> None:
-        self.components_, self._n_features_out = components, len(components)
-        described = describe_scores(data, components)
-        shares = np.vstack([projected_shares(data, components), described[0]])
-        if (totals := shares.sum(axis=1, keepdims=True)).max() > 1.01:
-            warn(
-                "The shares of variance pass 100%, and are scaled back. Observed pairs "
-                "need not form a true covariance: ask for fewer components.",
-                StructureWarning,
-            )
-        self.explained_variance_ratio_, *others = shares / (totals + 1e-15).clip(1)
-        self.predicted_variance_ratio_, self.adjusted_variance_ratio_ = others
-        self.correlations_, self.score_correlations_ = described[1:]
+        facts = describe_scores(data, components)
+        shares = np.vstack([projected_shares(data, components), facts.gains])
+        projected, predicted, adjusted = _within_the_whole(shares)
+        self.components_ = components
+        self._n_features_out = len(components)
+        self.explained_variance_ratio_ = projected
+        self.predicted_variance_ratio_ = predicted
+        self.adjusted_variance_ratio_ = adjusted
+        self.correlations_ = facts.with_columns
+        self.score_correlations_ = facts.between
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """Format 1 lacks three measures, and formats 1 and 2 the columns' limits."""
-        super().__setstate__(state)
-        if "components_" in state and "_limits" not in state:
-            self._limits = UNLIMITED
-        if "components_" in state and "score_correlations_" not in state:
-            k = len(self.components_)
-            self.predicted_variance_ratio_ = np.full(k, np.nan)
-            self.adjusted_variance_ratio_ = np.full(k, np.nan)
-            self.score_correlations_ = np.full((k, k), np.nan)
+        super().__setstate__(migrations.upgraded(self, state))
 
     def _names(self) -> pd.Index:
         if self._labels is not None:
@@ -181,7 +185,8 @@ class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         if not means.any() and not getattr(self, "assume_centered", False):
             scores = table @ (self.components_ / self.scale_).T
             warn_if_uncentred(scores, scores, "This model knows no means: centre X.")
-        return table, codes, *own_where_unknown(table, codes, means, scales)
+        means, scales = own_where_unknown(table, codes, means, scales)
+        return table, codes, means, scales
 
     def _scores(self, X: Any, tasks: Any = None) -> Array:
         return scores_about(*self._about(X, tasks), self.components_, self._limits)

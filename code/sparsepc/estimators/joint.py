@@ -1,36 +1,31 @@
 """Several sparse components, fitted together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from functools import partial
-from itertools import islice
 from typing import Any, Self
 
 import numpy as np
 
-from ..counts import KEEP, CountSearch
-from ..lists import lists_of
-from ..optimum import is_easily_missed, with_a_short_proof
-from ..sample.chance import against_chance
-from ..sample.pooling import AnySample, RowSample
-from ..sample.together import with_copies_grouped
-from ..shares import both_shares, predicted_share
-from ..solvers.block import BlockRun
-from ..solvers.budgets import check_budgets
-from ..solvers.covariance import square_root
-from ..solvers.joint import N_STARTS, TOL, JointSolver, finished
-from ..solvers.linalg import Array
-from ..solvers.messages import StructureWarning, warn, warn_unconverged
-from ..solvers.settings import check_choice, check_count, check_grid_counts
-from ..tuning import Path, TuningCurve, Validator, validator
+from ..core.linalg import Array
+from ..core.messages import warn_unconverged
+from ..core.settings import (
+    check_choice,
+    check_components,
+    check_count,
+    check_grid_counts,
+    check_share,
+    check_stopping,
+    check_switch,
+)
+from ..sample.pooling import AnySample
+from ..solvers.joint.solve import N_STARTS, OBJECTIVES, TOL, JointSettings
+from ..solvers.power.run import Stopping
+from ..solvers.sparse.sparsity import check_counts
+from ..tuning.chance import automatic_count
+from ..tuning.counts import KEEP
+from ..tuning.joint import JointFit, JointFitter
 from .base import TunedModel
-from .power import recorded
-
-
-def _on_itself(sample: AnySample, path: Path) -> Array:
-    """With no rows to hold out, score the fits on their own covariance."""
-    data = sample.covariance
-    return np.array([[both_shares(data, data, V) for V in path(sample)]])
+from .power import without_constants
 
 
 @dataclass(eq=False, repr=False)
@@ -210,110 +205,61 @@ class JointSparsePCA(TunedModel):
         return self._fit_rows(X, groups=groups)
 
     def _check_settings(self, p: float) -> None:
-        k, counts = self.n_components, self.n_nonzero
+        super()._check_settings(p)
+        check_switch(self.scale, "scale")
+        check_stopping(self.tol, self.max_iter)
+        check_switch(self.nonnegative, "nonnegative")
+        check_choice(self.objective, "objective", tuple(OBJECTIVES))
+        check_count(self.n_starts, "n_starts")
+        if self.keep is not None:
+            check_share(self.keep, "keep")
+
+        k = self.n_components
         if isinstance(k, str):
             check_choice(k, "n_components, if not a count,", ("auto",))
-            if np.ndim(counts):
+            if np.ndim(self.n_nonzero):
                 raise ValueError(
                     "With n_components='auto', n_nonzero cannot be a list."
                 )
             k = 1
-        keep = KEEP if self.keep is None else self.keep
-        self._check_shared(self.get_params() | {"n_components": k, "keep": keep})
-        check_count(k, f"With n_features = {p}, n_components", p)
-        if tuned := isinstance(counts, str | None):
-            check_choice(counts, "n_nonzero, if not a count,", ("auto",))
+        check_components(k, p)
+        if isinstance(self.n_nonzero, str | None):
+            check_choice(self.n_nonzero, "n_nonzero, if not a count,", ("auto",))
+            check_grid_counts(self.grid, p)
         else:
-            check_budgets(counts, None, [p] * k)
-        check_grid_counts(self.grid, p if tuned else np.inf)
+            check_counts(self.n_nonzero, [p] * k)
+            check_grid_counts(self.grid, np.inf)
 
-    def _solver(self, sample: AnySample) -> JointSolver:
-        X, k = square_root(sample.covariance), self.n_components_
-        nonnegative = bool(self.nonnegative)
-        return JointSolver(X, k, self.objective, nonnegative, self.random_state)
-
-    def _path(self, train: AnySample, sizes: list[int]) -> Iterator[Array]:
-        return self._solver(train).path(sizes)
-
-    def _count_components(self, sample: AnySample) -> int:
-        if not isinstance(self.n_components, str):
-            return int(self.n_components)
-        rng = np.random.default_rng(self.random_state)
-        if not (count := against_chance(sample, rng, self.n_features_in_).count):
-            warn(
-                "No component is stronger than those of uncorrelated columns. One is "
-                "fitted all the same, and may be noise.",
-                StructureWarning,
-            )
-        return max(count, 1)
-
-    def _solve(self, sample: AnySample, sparsity: None) -> Array:
-        self.n_components_ = self._count_components(sample)
-        self.n_omitted_ = np.zeros(self.n_components_, np.intp)
-        self.tuning_curve_: TuningCurve | None = None
-        self.predicted_curve_: TuningCurve | None = None
-        if not isinstance(self.n_nonzero, str):
-            self.sparsity_ = "given"
-            V, run = self._with_counts(sample, self.n_nonzero)
-        elif self.keep is None and self.grid is None:
-            self.sparsity_ = "cut"
-            V, run = self._with_a_cut(sample)
-        else:
-            self.sparsity_ = "summary"
-            V, run = self._shortest_summary(sample)
-        self.converged_ = run.converged
-        if not run.converged:
-            gain = 1 - run.values[-2] / run.values[-1]
+    def _solve(self, sample: AnySample) -> Array:
+        k = self.n_components
+        k = automatic_count(sample, self.random_state) if k == "auto" else int(k)
+        source, fit = self._choose_and_fit(sample, k)
+        values = fit.run.values
+        if not fit.run.converged:
+            gain = 1 - values[-2] / values[-1]
             warn_unconverged("The last step's gain", self.max_iter, gain, self.tol)
-        return recorded(self, sample, V, 2 * (len(run.values) - 1))
+        V = without_constants(sample, fit.V)
 
-    def _with_counts(self, sample: AnySample, sizes: Any) -> tuple[Array, BlockRun]:
-        self.n_nonzero_ = sizes
-        solver = self._solver(sample)
-        counts = np.broadcast_to(sizes, solver.k).tolist()
-        starts = list(islice(solver.starts(counts), self.n_starts))
-        if len(solver.dense) == solver.k and is_easily_missed(solver.X, counts):
-            starts.insert(0, with_a_short_proof(solver.X, solver.k, counts).components)
-        run = solver.climb(solver.race(starts, counts), counts, self.tol, self.max_iter)
-        return finished(solver.X, run.V, counts)[0], run
+        self.n_components_ = k
+        self.sparsity_ = source
+        self.n_nonzero_ = fit.n_nonzero
+        self.n_omitted_ = fit.omitted
+        self.tuning_curve_ = fit.projected_curve
+        self.predicted_curve_ = fit.predicted_curve
+        self.support_ = np.flatnonzero(V.any(axis=0))
+        self.n_iter_ = len(values) - 1
+        self.converged_ = fit.run.converged
+        return V
 
-    def _with_a_cut(self, sample: AnySample) -> tuple[Array, BlockRun]:
-        if isinstance(sample, RowSample):
-            sample = with_copies_grouped(sample)
-        settings = bool(self.nonnegative), self.tol, self.max_iter
-        V, self.n_omitted_, run = lists_of(sample, self.n_components_, *settings)
-        self.n_nonzero_ = np.count_nonzero(V, axis=1).tolist()
-        if self.n_omitted_.any():
-            more = [f"{n:,} with PC{j}" for j, n in enumerate(self.n_omitted_, 1) if n]
-            warn(
-                "Long lists show only their strongest variables. More go with the "
-                f"scores: {', '.join(more)}. correlations_ has them all.",
-                StructureWarning,
-            )
-        if self.objective == "projected":
-            return self._with_counts(sample, self.n_nonzero_)
-        return V, run
-
-    def _shortest_summary(self, sample: AnySample) -> tuple[Array, BlockRun]:
-        """Take the least count that keeps its share in the folds and in all rows."""
+    def _choose_and_fit(self, sample: AnySample, k: int) -> tuple[str, JointFit]:
+        """Return a word for where the counts come from, and the fit."""
+        nonnegative = bool(self.nonnegative)
+        settings = JointSettings(k, self.objective, nonnegative, self.random_state)
+        stopping = Stopping(self.tol, self.max_iter)
+        fitter = JointFitter(sample, settings, self.n_starts, stopping)
+        if not isinstance(self.n_nonzero, str):
+            return "given", fitter.with_counts(self.n_nonzero)
+        if self.keep is None and self.grid is None:
+            return "cut", fitter.with_a_cut()
         keep = KEEP if self.keep is None else self.keep
-        p, data = self.n_features_in_, sample.covariance
-        judge: Validator = partial(_on_itself, sample)
-        if isinstance(sample, RowSample):
-            judge = validator(sample, self, both_shares)
-        grid = None if self.grid is None else [1, *self.grid, p]
-        search = CountSearch(judge, self._path, p, self.rule, grid)
-        sizes = search.keeping(keep)
-        self.tuning_curve_, self.predicted_curve_ = search.curve(0), search.curve(1)
-        enough = keep * predicted_share(data, data, next(self._path(sample, [p])))
-        for size in sizes:
-            V, run = self._with_counts(sample, size)
-            if predicted_share(data, data, V) >= enough:
-                break
-        return V, run
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """A fit of format 2 omitted nothing for brevity."""
-        super().__setstate__(state)
-        if "components_" in state and "n_omitted_" not in state:
-            self.n_omitted_ = np.zeros(len(self.components_), np.intp)
+        return "summary", fitter.summary(keep, self._folds(), self.grid)

@@ -9,22 +9,22 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
-from ..agreement import agreement, dealt_units
-from ..borrowing import pool_of
-from ..sample.pooling import AnySample
-from ..sample.reading import read_rows
-from ..sample.tables import check_spelling, read_labels
-from ..sample.together import counted_once
-from ..solvers.covariance import MatrixCovariance
-from ..solvers.fantope.screening import MAX_DENSE
-from ..solvers.linalg import Array
-from ..solvers.messages import listing, warn
-from ..solvers.settings import (
+from ..core.covariance import MAX_DENSE
+from ..core.linalg import Array
+from ..core.messages import listing, warn
+from ..core.settings import (
     check_choice,
     check_count,
-    check_fantope_settings,
     check_number,
+    check_switch,
 )
+from ..sample.pooling import AnySample
+from ..sample.reading import check_gaps
+from ..sample.tables import check_spelling, read_labels
+from ..sample.together import counted_once
+from ..tasks.agreement import agreement, dealt_units
+from ..tasks.borrowing import blended, pool_of
+from .base import fit_sample, sample_for
 from .fantope import FantopeModel, FantopePCA
 from .fitted import Centres
 
@@ -210,7 +210,8 @@ class MetaSparsePCA(FantopeModel):
         """
         if tasks is None and not (y is None and groups is None):
             given = "y is ignored" if groups is None else "groups are not tasks"
-            warn(f"{given}, so all rows form one task. Pass labels as tasks=.")
+            message = f"{given}, so all rows form one task. Pass labels as tasks=."
+            warn(message, code="one_task")
         return self._fit_rows(X, tasks, groups)
 
     def fit_covariances(self, covariances: Sequence[Any], sizes: Sequence[int]) -> Self:
@@ -232,45 +233,51 @@ class MetaSparsePCA(FantopeModel):
         """
         return self._fit_covariances(covariances, sizes)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """Formats 1 and 2 pooled tasks as they were, and format 1 had one scale."""
-        super().__setstate__({"match_units": False, "_needs_tasks": False} | state)
-        if "components_" in state and "task_scales_" not in state:
-            self.task_scales_ = np.broadcast_to(self.scale_, self.task_means_.shape)
+    def _check_settings(self, p: float) -> None:
+        super()._check_settings(p)
+        check_switch(self.match_units, "match_units")
+        if isinstance(self.scale, str):
+            check_choice(self.scale, "scale, if not True or False,", ("task",))
+        else:
+            check_switch(self.scale, "scale")
 
-    @staticmethod
-    def _check_shared(settings: dict[str, Any]) -> None:
-        if isinstance(scale := settings["scale"], str):
-            check_choice(scale, "scale, if not True or False,", ("task",))
-            settings = settings | {"scale": True}
-        check_fantope_settings(settings)
-
-    def _solve(self, sample: AnySample, sparsity: float) -> Array:
-        self.tasks_, self.task_means_ = pd.Index(sample.task_labels), sample.task_means
+    def _solve(self, sample: AnySample) -> Array:
+        self.tasks_ = pd.Index(sample.task_labels)
+        self.task_means_ = sample.task_means
         self.task_scales_ = sample.task_spreads[: len(self.tasks_)]
         self.resampled_ = sample.resampled
         self._needs_tasks = False
         self._pool = pool_of(sample) if self.n_features_in_ <= MAX_DENSE else None
-        return super()._solve(sample, sparsity)
+        return super()._solve(sample)
 
     def _centres(self, X: Any, n: int, tasks: Any, own: bool) -> Centres:
         if tasks is None:
             if (self.task_scales_ != self.scale_).any() and len(self.tasks_) > 1:
-                warn("Without tasks=, rows of every task are divided by one scale.")
+                warn(
+                    "Without tasks=, rows of every task are divided by one scale.",
+                    code="one_scale",
+                )
             return super()._centres(X, n, tasks, own)
         codes, labels = read_labels(tasks, "tasks", X, n)
         check_spelling(self.tasks_.append(labels).unique(), "tasks")
         places = self.tasks_.get_indexer(labels)  # -1 for an unknown label
         means = np.vstack([self.task_means_, self.mean_])[places]
         scales = np.vstack([self.task_scales_, self.scale_])[places]
-        unknown = (places < 0) & (not self.assume_centered or self.scale == "task")
+        has_own_mean = not self.assume_centered
+        has_own_scale = self.scale == "task"
+        unknown = (places < 0) & (has_own_mean or has_own_scale)
         measured_here = unknown & own & (np.bincount(codes) > 1)
-        means[measured_here & (not self.assume_centered)] = np.nan
-        scales[measured_here & (self.scale == "task")] = np.nan
-        if len(strangers := labels[unknown & ~measured_here]):
+        if has_own_mean:
+            means[measured_here] = np.nan
+        if has_own_scale:
+            scales[measured_here] = np.nan
+        strangers = labels[unknown & ~measured_here]
+        if len(strangers):
             warn(
                 f"The fit has not seen task(s) {listing(strangers)}, so it uses the "
-                "overall mean and scale. Shift their rows to `mean_`, or use borrow."
+                "overall mean and scale. Shift their rows to `mean_`, or use borrow.",
+                code="unseen_tasks",
+                tasks=list(strangers),
             )
         return codes, means, scales
 
@@ -366,7 +373,10 @@ class MetaSparsePCA(FantopeModel):
         """
         share = self._share(X, tasks)
         if tasks is None and len(self.tasks_) > 1:
-            warn("Without tasks=, differences between tasks count as variance.")
+            warn(
+                "Without tasks=, differences between tasks count as variance.",
+                code="unpooled_score",
+            )
         return share
 
     def adapt(
@@ -407,8 +417,10 @@ class MetaSparsePCA(FantopeModel):
                 f"The support union has {len(self.support_)} variable(s), too few for "
                 f"{k} components. Ask for fewer, or refit with a smaller penalty."
             )
-        within = {"variables": self.support_.tolist(), "n_variables": None}
-        novel = self._novel(n_components=k, penalty=penalty, **within)
+        union = self.support_.tolist()
+        novel = self._novel(
+            n_components=k, penalty=penalty, variables=union, n_variables=None
+        )
         return novel.fit(X, groups=groups)
 
     def _novel(self, **changes: Any) -> FantopePCA:
@@ -457,7 +469,8 @@ class MetaSparsePCA(FantopeModel):
             w as `weight_`. Its shares of variance are those of the blend.
         """
         self._read(X)
-        if (pool := getattr(self, "_pool", None)) is None:
+        pool = self._pool
+        if pool is None:
             raise ValueError(
                 f"This model has no pooled covariance: it has over {MAX_DENSE:,} "
                 "columns, or was saved by an earlier release. Refit it on at most "
@@ -466,29 +479,32 @@ class MetaSparsePCA(FantopeModel):
         if penalty is not None:
             check_number(penalty, "penalty")
         if groups is None and self.resampled_ == "groups":
-            warn("The fit had groups, but without groups= these rows count one by one.")
+            warn(
+                "The fit had groups, but without groups= these rows count one by one.",
+                code="ungrouped",
+            )
         k = self.n_components if n_components is None else n_components
         chosen = self.penalty if penalty is None else penalty
         novel = self._novel(n_components=k, penalty=chosen)
-        with novel._fitting() as options:
-            sample = read_rows(X, self.missing, None, groups, **options)
-        sample = counted_once(sample)
+        rows = counted_once(sample_for(novel, X, None, groups))
         if not self.scale:
-            sample = pool.in_its_units(sample, self.match_units)
-        own = sample.among(allowed := self._allowed())
-        weight, error = (lender := pool.among(allowed)).weigh(own)
-        blend = weight * sample.covariance.covariance() + (1 - weight) * pool.P
+            rows = pool.in_its_units(rows, self.match_units)
+        allowed = self._allowed()
+        check_gaps(rows, allowed)
+
+        own = rows.among(allowed)
+        lender = pool.among(allowed)
+        weight, error = lender.weigh(own)
+        blend = blended(rows, pool, weight, self.scale_)
         if isinstance(chosen, str) and self.n_variables is not None:
-            novel.penalty = float(np.abs(blend).max())  # the count will lower it
+            # The count will lower it.
+            novel.penalty = float(np.abs(blend.covariance.S).max())
         elif isinstance(chosen, str):
-            level = lender.noise(own, error, self.random_state)
-            blended = np.hypot(weight * level, (1 - weight) * self.penalty_)
-            novel.penalty = max(float(blended), self.min_penalty)
-        sample.spread = np.where(
-            sample.X.variances > 0, sample.task_spreads[0], self.scale_
-        )
-        sample.covariance = MatrixCovariance(blend)
-        novel._fit(X, sample).weight_ = weight
+            noise = lender.noise(own, error, self.random_state)
+            level = np.hypot(weight * noise, (1 - weight) * self.penalty_)
+            novel.penalty = max(float(level), self.min_penalty)
+        fit_sample(novel, X, blend)
+        novel.weight_ = weight
         return novel
 
     def task_report(self, X: Any, tasks: Any, *, groups: Any = None) -> pd.DataFrame:
@@ -522,11 +538,8 @@ class MetaSparsePCA(FantopeModel):
             `outlier`, which says whether the score is below `low`. A score above
             `high` means that the shared pattern is stronger in that task.
         """
-        model = clone(self)
-        with model._fitting() as options:
-            sample = read_rows(X, self.missing, tasks, groups, **options)
-        sample = counted_once(sample)
+        sample = counted_once(self._read_rows(X, tasks, groups))
         units = dealt_units(sample)
-        leverages = (model._fit(X, sample).components_ ** 2).sum(axis=0)
+        V = fit_sample(clone(self), X, sample).components_
         rng = np.random.default_rng(self.random_state)
-        return agreement(sample, units, leverages, self.n_components, rng)
+        return agreement(sample, units, (V**2).sum(axis=0), self.n_components, rng)

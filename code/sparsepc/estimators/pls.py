@@ -1,6 +1,5 @@
 """Sparse partial least squares, for two tables."""
 
-from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self
 
@@ -14,21 +13,32 @@ from sklearn.base import (
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..counts import KEEP
-from ..pairs import Tables, p_value, tuned_counts
+from .. import migrations
+from ..core.checks import as_matrix, check_same_rows
+from ..core.linalg import Array, Indices
+from ..core.messages import StructureWarning, listing, warn
+from ..core.parallel import Workers
+from ..core.settings import (
+    check_choice,
+    check_count,
+    check_rule,
+    check_seed,
+    check_share,
+    check_stopping,
+    check_switch,
+    check_workers,
+)
 from ..sample.pooling import RowSample
 from ..sample.reading import check_usable, read_rows
 from ..sample.repeats import originals
 from ..sample.tables import as_pandas, check_same_columns, read_labels, read_table
-from ..solvers.budgets import check_budgets
-from ..solvers.checks import as_matrix, check_same_rows
-from ..solvers.linalg import Array
-from ..solvers.loop import MAX_ITER, TOL
-from ..solvers.messages import StructureWarning, listing, warn
-from ..solvers.settings import check_choice, check_count, check_settings
-from ..solvers.sparse_pls import reported
-
-GIVEN = "given", "given"
+from ..solvers.pls.tables import Tables
+from ..solvers.power.run import MAX_ITER, TOL, Stopping
+from ..solvers.sparse.sparsity import check_counts
+from ..tuning.counts import KEEP
+from ..tuning.folds import Folds
+from ..tuning.pairing import pairing_p_value
+from ..tuning.pairs import GIVEN, Pair, PairSettings, TwoCounts, pairs_in_turn
 
 
 def _as_columns(Y: Any) -> Any:
@@ -39,6 +49,84 @@ def _as_columns(Y: Any) -> Any:
         return Y.to_frame()
     Y = Y if hasattr(Y, "ndim") else np.asarray(Y)
     return Y[:, None] if Y.ndim == 1 else Y
+
+
+def counts_for_pair(counts: Any, p: float, q: float) -> TwoCounts:
+    """Return a count for each table. A shared one is capped at each table's width."""
+    if np.ndim(counts) == 0:
+        count = check_count(counts, "n_nonzero", max(p, q))
+        return int(min(count, p)), int(min(count, q))
+    for_x, for_y = check_counts(counts, [p, q], "table(s)")
+    return for_x, for_y
+
+
+def _counts_by_pair(n_nonzero: Any, k: int, p: float, q: float) -> list[Any]:
+    """Return each pair's two counts, or None for each if they are to be tuned."""
+    if isinstance(n_nonzero, str | None):
+        check_choice(n_nonzero, "n_nonzero, if not a count,", ("cv",))
+        return [None] * k
+    each = list(n_nonzero) if np.ndim(n_nonzero) == 2 else [n_nonzero] * k
+    if len(each) != k:
+        raise ValueError(f"n_nonzero has {len(each)} pairs for {k} component(s).")
+    return [counts_for_pair(counts, p, q) for counts in each]
+
+
+def pair_settings(model: "SparsePLS", p: float, q: float) -> PairSettings:
+    """Check a model's settings for tables of p and q columns, and gather them."""
+    k = check_count(model.n_components, "n_components")
+    check_switch(model.scale, "scale")
+    check_share(model.keep, "keep")
+    check_count(model.cv, "cv", least=2)
+    check_rule(model.rule)
+    check_workers(model.n_jobs, model.verbose)
+    check_count(model.n_starts, "n_starts")
+    check_stopping(model.tol, model.max_iter)
+    check_seed(model.random_state)
+    return PairSettings(
+        counts=_counts_by_pair(model.n_nonzero, k, p, q),
+        folds=Folds(model.cv, model.random_state, Workers(model.n_jobs, model.verbose)),
+        rule=model.rule,
+        keep=model.keep,
+        n_starts=model.n_starts,
+        stopping=Stopping(model.tol, model.max_iter),
+    )
+
+
+def read_two(
+    model: "SparsePLS", X: Any, Y: Any, groups: Any
+) -> tuple[RowSample, RowSample, Indices | None]:
+    """Return a sample of each table, and a code for each row's group."""
+    pair_settings(model, np.inf, np.inf)  # refuses bad ones before the tables are read
+    Y = _as_columns(Y)
+    x = _read_one(X, "X", model.scale)
+    y = _read_one(Y, "Y", model.scale)
+    n, p = x.table.shape
+    m, q = y.table.shape
+    check_same_rows(X, Y, n, m, strict=True)
+    codes = None if groups is None else read_labels(groups, "groups", X, n)[0]
+    name = f"With {n} rows, {p} column(s) in X and {q} in Y, n_components"
+    check_count(model.n_components, name, min(p, q, n - 1))
+    return x, y, codes
+
+
+def _read_one(table: Any, name: str, scale: bool) -> RowSample:
+    sample = read_rows(table, None, name=name, scale=scale)
+    as_matrix(sample.table, name)  # refuses a sparse one
+    check_usable(sample, np.arange(len(sample.mean)), f" of {name}")
+    return sample
+
+
+def _warn_of_summaries(pairs: list[Pair]) -> None:
+    vague = [j + 1 for j, pair in enumerate(pairs) if "summary" in pair.kinds]
+    if vague:
+        warn(
+            f"Held-out covariance has no clear peak for pair(s) {listing(vague)}, "
+            "in one table or both. Such a list is a summary and not a discovery; "
+            "permutation_test says whether the tables are linked at all.",
+            StructureWarning,
+            code="no_peak",
+            pairs=vague,
+        )
 
 
 @dataclass(eq=False, repr=False)
@@ -155,7 +243,8 @@ class SparsePLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.target_tags.required = tags.target_tags.multi_output = True
+        tags.target_tags.required = True
+        tags.target_tags.multi_output = True
         return tags
 
     def fit(self, X: Any, Y: Any = None, *, y: Any = None, groups: Any = None) -> Self:
@@ -177,96 +266,58 @@ class SparsePLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         self : estimator
             The fitted estimator. A fit that fails leaves it as it was.
         """
-        check_settings(self.get_params())
-        self._given([np.inf, np.inf])  # refuse bad counts before reading the tables
         if Y is not None and y is not None:
             raise TypeError("Give the second table once, as Y or as y.")
-        Y = _as_columns(y if Y is None else Y)
-        x, y = self._sample(X, "X"), self._sample(Y, "Y")
-        check_same_rows(X, Y, n := len(x.tasks), len(y.tasks), strict=True)
-        blocks = None if groups is None else read_labels(groups, "groups", X, n)[0]
-        p, q = len(x.mean), len(y.mean)
-        size = f"With {n} rows, {p} column(s) in X and {q} in Y, n_components"
-        check_count(self.n_components, size, min(p, q, n - 1))
-        tables = Tables(x.X.dense(), y.X.dense())
-        pairs, counts, kinds = zip(*self._pairs(tables, blocks), strict=True)
+        first, second, codes = read_two(self, X, y if Y is None else Y, groups)
+        tables = Tables(first.X.dense(), second.X.dense())
+        pairs = pairs_in_turn(tables, codes, pair_settings(self, *tables.widths))
+        U = np.array([pair.weights.x_weights for pair in pairs])
+        V = np.array([pair.weights.y_weights for pair in pairs])
+
         validate_data(self, X, skip_check_array=True)  # records the columns
-        self.x_weights_ = np.array([pair.x_weights for pair in pairs])
-        self.y_weights_ = np.array([pair.y_weights for pair in pairs])
-        rotations = tables.rotations(self.x_weights_, self.y_weights_)
-        self.x_rotations_, self.y_rotations_ = rotations
-        self.correlations_ = tables.correlations(*rotations)
-        self.n_nonzero_, self.sparsity_ = list(counts), list(kinds)
-        self.n_iter_ = sum(pair.n_iter for pair in pairs)
-        self.converged_ = all(pair.converged for pair in pairs)
+        self.x_weights_ = U
+        self.y_weights_ = V
+        self.x_rotations_, self.y_rotations_ = tables.rotations(U, V)
+        self.correlations_ = tables.correlations(self.x_rotations_, self.y_rotations_)
+        self.n_nonzero_ = [pair.counts for pair in pairs]
+        self.sparsity_ = [pair.kinds for pair in pairs]
+        self.n_iter_ = sum(pair.weights.n_iter for pair in pairs)
+        self.converged_ = all(pair.weights.converged for pair in pairs)
+        self.x_mean_ = first.mean
+        self.x_scale_ = first.spread
+        self.y_mean_ = second.mean
+        self.y_scale_ = second.spread
         self._n_features_out = len(pairs)
-        self._groups = blocks
-        self.x_mean_, self.x_scale_ = x.mean, x.spread
-        self.y_mean_, self.y_scale_ = y.mean, y.spread
-        self._labels = {"X": x.labels, "Y": y.labels}
-        if vague := [j + 1 for j, two in enumerate(kinds) if "summary" in two]:
-            warn(
-                f"Held-out covariance has no clear peak for pair(s) {listing(vague)}, "
-                "in one table or both. Such a list is a summary and not a discovery; "
-                "permutation_test says whether the tables are linked at all.",
-                StructureWarning,
-            )
+        self._groups = codes
+        self._labels = {"X": first.labels, "Y": second.labels}
+        _warn_of_summaries(pairs)
         return self
-
-    def _given(self, widths: list[Any]) -> list[Any]:
-        """Return each pair's two counts, or None for each if they are to be tuned."""
-        given, k = self.n_nonzero, self.n_components
-        if isinstance(given, str | None):
-            check_choice(given, "n_nonzero, if not a count,", ("cv",))
-            return [None] * k
-        if len(each := list(given) if np.ndim(given) == 2 else [given] * k) != k:
-            raise ValueError(f"n_nonzero has {len(each)} pairs for {k} component(s).")
-        limits = widths if np.ndim(given) else [max(widths)] * 2
-        budgets = (check_budgets(two, None, limits, "table(s)") for two in each)
-        return [tuple(map(min, (b.n_nonzero for b in two), widths)) for two in budgets]
-
-    def _sample(self, table: Any, name: str) -> RowSample:
-        sample = read_rows(table, None, name=name, scale=self.scale)
-        as_matrix(sample.table, name)  # refuses a sparse one
-        check_usable(sample, np.arange(len(sample.mean)), f" of {name}")
-        return sample
-
-    def _pairs(self, tables: Tables, blocks: Any) -> Iterator[tuple[Any, Any, Any]]:
-        """Yield each pair, with its counts and where they came from."""
-        limits = self.n_starts, self.tol, self.max_iter
-        for j, given in enumerate(self._given([len(tables.A.T), len(tables.B.T)])):
-            counts, kinds = (
-                (given, GIVEN) if given else tuned_counts(tables, blocks, self)
-            )
-            if (pair := next(tables.pairs([counts], *limits))) is None:
-                raise ValueError(f"X and Y have no covariance left after {j} pair(s).")
-            yield reported(pair, self.tol), counts, kinds
-            tables = tables.deflated(pair.x_weights, pair.y_weights)
 
     def _standardised(self, X: Any, Y: Any) -> list[Array]:
         """Return X, and Y unless it is None, in the units of the fit."""
         check_is_fitted(self, "x_weights_")
-        given = {"X": as_pandas(X)} | ({} if Y is None else {"Y": _as_columns(Y)})
-        tables = []
-        for name, table in given.items():
-            if isinstance(table, pd.DataFrame) and self._labels[name] is not None:
-                check_same_columns(
-                    self._labels[name], table.columns, f"columns of {name}"
-                )
-            tables.append(as_matrix(read_table(table, None, name=name), name))
+        A = self._read(as_pandas(X), "X")
         validate_data(self, X, reset=False, skip_check_array=True)
-        first = (tables[0] - self.x_mean_) / self.x_scale_
+        A = (A - self.x_mean_) / self.x_scale_
         if Y is None:
-            return [first]
-        check_same_rows(X, given["Y"], len(first), len(tables[1]), strict=True)
-        if (q := tables[1].shape[1]) != len(self.y_mean_):
-            raise ValueError(f"Y has {q} columns, but the fit had {len(self.y_mean_)}.")
-        return [first, (tables[1] - self.y_mean_) / self.y_scale_]
+            return [A]
+        Y = _as_columns(Y)
+        B = self._read(Y, "Y")
+        check_same_rows(X, Y, len(A), len(B), strict=True)
+        q = len(self.y_mean_)
+        if B.shape[1] != q:
+            raise ValueError(f"Y has {B.shape[1]} columns, but the fit had {q}.")
+        return [A, (B - self.y_mean_) / self.y_scale_]
+
+    def _read(self, table: Any, name: str) -> Array:
+        labels = self._labels[name]
+        if isinstance(table, pd.DataFrame) and labels is not None:
+            check_same_columns(labels, table.columns, f"columns of {name}")
+        return np.asarray(as_matrix(read_table(table, None, name=name), name))
 
     def _centred(self, X: Any, Y: Any) -> Tables:
-        return Tables(
-            *(T - T.mean(axis=0) for T in self._standardised(X, _as_columns(Y)))
-        )
+        A, B = self._standardised(X, _as_columns(Y))
+        return Tables(A, B).centred()
 
     def transform(self, X: Any, Y: Any = None) -> Array | tuple[Array, Array]:
         """Return the scores: each row, centred and scaled, times each pair's weights.
@@ -321,13 +372,14 @@ class SparsePLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         rows = []
         for j, link in enumerate(self.correlations_):
             for name, w in (("X", self.x_weights_[j]), ("Y", self.y_weights_[j])):
-                labels = range(len(w)) if (own := self._labels[name]) is None else own
-                used = np.argsort(-np.abs(w).round(9), kind="stable")
-                rows += [(j + 1, name, labels[i], w[i], link) for i in used if w[i]]
+                labels = self._labels[name]
+                if labels is None:
+                    labels = range(len(w))
+                order = np.argsort(-np.abs(w).round(9), kind="stable")
+                rows += [(j + 1, name, labels[i], w[i], link) for i in order if w[i]]
         keys = ["pair", "table", "variable"]
-        return pd.DataFrame(rows, columns=[*keys, "weight", "correlation"]).set_index(
-            keys
-        )
+        table = pd.DataFrame(rows, columns=[*keys, "weight", "correlation"])
+        return table.set_index(keys)
 
     def permutation_test(
         self, X: Any, Y: Any, n_permutations: int = 199, *, groups: Any = None
@@ -357,26 +409,30 @@ class SparsePLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             For each pair, the share of the orders, the true one among them, that link
             the tables at least as strongly as the true one.
         """
-        check_settings({"n_permutations": n_permutations})
+        check_count(n_permutations, "n_permutations")
         tables = self._centred(X, Y)
         n = len(tables.A)
-        blocks = self._groups
+        codes = self._groups
         if groups is not None:
-            blocks = read_labels(groups, "groups", X, n)[0]
-        if blocks is not None and len(blocks) != n:
+            codes = read_labels(groups, "groups", X, n)[0]
+        if codes is not None and len(codes) != n:
             raise ValueError("The fit had groups, so pass these rows' own as groups=.")
+
         both = np.hstack([tables.A, tables.B])
-        rows = np.unique(originals(both, np.zeros(n, np.intp)))
-        tables = Tables(*(T[rows] - T[rows].mean(axis=0) for T in (tables.A, tables.B)))
-        blocks = None if blocks is None else blocks[rows]
-        values = []
+        distinct = np.unique(originals(both, np.zeros(n, np.intp)))
+        tables = Tables(tables.A[distinct], tables.B[distinct]).centred()
+        codes = None if codes is None else codes[distinct]
+        workers = Workers(self.n_jobs, self.verbose)
+        p_values = []
         for j, kinds in enumerate(self.sparsity_):
             counts = self.n_nonzero_[j] if kinds == GIVEN else None
-            values.append(p_value(tables, counts, blocks, n_permutations, self))
+            rng = np.random.default_rng(self.random_state)
+            p_value = pairing_p_value(
+                tables, counts, codes, n_permutations, rng, workers
+            )
+            p_values.append(p_value)
             tables = tables.deflated(self.x_weights_[j], self.y_weights_[j])
-        return np.maximum.accumulate(values)
+        return np.maximum.accumulate(p_values)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """Format 2 recorded only whether there were groups, so they must be passed."""
-        groups = np.empty(0, np.intp) if state.get("_grouped") else None
-        super().__setstate__({"_groups": groups} | state)
+        super().__setstate__(migrations.upgraded(self, state))

@@ -1,49 +1,47 @@
 """Classical and sparse PCA by the power method."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ..counts import CountSearch
-from ..optimum import Prover, is_easily_missed, with_a_short_proof
+from ..core.covariance import Covariance, square_root
+from ..core.linalg import Array
+from ..core.operator import Operator
+from ..core.settings import (
+    check_choice,
+    check_components,
+    check_count,
+    check_grid_counts,
+    check_number,
+    check_stopping,
+    check_switch,
+)
 from ..sample.pooling import AnySample
-from ..solvers.budgets import check_budgets
-from ..solvers.covariance import Covariance, square_root
-from ..solvers.linalg import Array
-from ..solvers.loop import Components
-from ..solvers.messages import StructureWarning, warn
-from ..solvers.operator import Operator
-from ..solvers.power import power_method
-from ..solvers.proof import MAX_WORK
-from ..solvers.settings import check_choice, check_grid_counts
-from ..solvers.sparse_power import sparse_power_method
-from ..solvers.starts import N_STARTS
-from ..tuning import TuningCurve, size_path, validator
+from ..solvers.optimum.proof import MAX_WORK
+from ..solvers.optimum.result import Optimum
+from ..solvers.optimum.solve import is_easily_missed, proved_fit, with_a_short_proof
+from ..solvers.power.result import Components
+from ..solvers.power.run import Stopping
+from ..solvers.power.solve import power_method
+from ..solvers.sparse.component import search_of
+from ..solvers.sparse.solve import sparse_fit
+from ..solvers.sparse.sparsity import check_counts, check_sparsities
+from ..solvers.sparse.starts import N_STARTS
+from ..tuning.counts import tuned_count
+from ..tuning.curve import TuningCurve
 from .base import LoadingsModel, TunedModel
 
-UNCERTIFIED = dict.fromkeys(("value_", "bound_", "optimal_"))
+
+def without_constants(sample: AnySample, V: Array) -> Array:
+    """A constant column's loading is zero, not the round-off of a random start."""
+    is_noise = (sample.covariance.variances == 0) & (np.abs(V) < 1e-8)
+    return np.where(is_noise, 0, V)
 
 
-def _run(model: Any, method: Callable[..., Components], sample: AnySample) -> Array:
-    """Run a power method with the model's settings, and record how that went."""
-    X = square_root(sample.covariance)
-    limits, before = {"tol": model.tol, "max_iter": model.max_iter}, X.passes[0]
-    fit = method(X, model.n_components, random_state=model.random_state, **limits)
-    model.converged_ = fit.converged
-    return recorded(model, sample, fit.components, X.passes[0] - before)
-
-
-def recorded(model: Any, sample: AnySample, components: Array, passes: int) -> Array:
-    """Note the support and the work of a power method, and return its loadings."""
-    # A constant column's loading is zero, not the round-off of a random start.
-    noise = (sample.covariance.variances == 0) & (np.abs(components) < 1e-8)
-    loadings = np.where(noise, 0, components)
-    model.support_ = np.flatnonzero(loadings.any(axis=0))
-    model.n_iter_ = (passes + 1) // 2
-    return loadings
+def _round_trips(X: Operator, passes_before: int) -> int:
+    return (X.passes.count - passes_before + 1) // 2
 
 
 class PowerPCA(LoadingsModel):
@@ -120,8 +118,27 @@ class PowerPCA(LoadingsModel):
     array([0.362, 0.192])
     """
 
-    def _solve(self, sample: AnySample, sparsity: None) -> Array:
-        return _run(self, power_method, sample)
+    def _check_settings(self, p: float) -> None:
+        super()._check_settings(p)
+        check_components(self.n_components, p)
+        check_switch(self.scale, "scale")
+        check_stopping(self.tol, self.max_iter)
+
+    def _solve(self, sample: AnySample) -> Array:
+        X = square_root(sample.covariance)
+        passes_before = X.passes.count
+        fit = power_method(
+            X,
+            self.n_components,
+            tol=self.tol,
+            max_iter=self.max_iter,
+            random_state=self.random_state,
+        )
+        V = without_constants(sample, fit.components)
+        self.support_ = np.flatnonzero(V.any(axis=0))
+        self.n_iter_ = _round_trips(X, passes_before)
+        self.converged_ = fit.converged
+        return V
 
 
 @dataclass(eq=False, repr=False)
@@ -252,66 +269,62 @@ class SparsePowerPCA(TunedModel):
 
     def _check_settings(self, p: float) -> None:
         super()._check_settings(p)
+        check_components(self.n_components, p)
+        check_switch(self.scale, "scale")
+        check_stopping(self.tol, self.max_iter)
+        check_count(self.n_starts, "n_starts")
+        check_switch(self.certify, "certify")
+        check_number(self.max_work, "max_work")
         if self.certify and self.l1_bound is not None:
             raise ValueError("certify=True needs n_nonzero, and not l1_bound.")
         count = self.n_nonzero
         if isinstance(count, str):
             check_choice(count, "n_nonzero, if not a count,", ("cv",))
             count = 1 if self.l1_bound is None else None
-        check_budgets(count, self.l1_bound, [p] * self.n_components)
-        check_grid_counts(self.grid, p if self._tuned() else np.inf)
+        check_sparsities(count, self.l1_bound, [p] * self.n_components)
+        check_grid_counts(self.grid, p if self._is_tuned() else np.inf)
 
-    def _tuned(self) -> bool:
+    def _is_tuned(self) -> bool:
         return isinstance(self.n_nonzero, str) and self.l1_bound is None
 
-    def _sparsity(self, sample: AnySample) -> Any:
-        self.tuning_curve_: TuningCurve | None = None
-        if not self._tuned():
-            return self.n_nonzero if self.l1_bound is None else None
-        path = partial(size_path, k=self.n_components)
-        judge = validator(sample, self)
-        search = CountSearch(judge, path, self.n_features_in_, self.rule, self.grid)
-        size = search.best()
-        self.tuning_curve_ = curve = search.curve(0)
-        at_edge = len(curve.values) > 1 and size in curve.values[[0, -1]]
-        if size > 1 and size == self.n_features_in_:
-            warn(
-                f"Cross-validation kept all {size} variables, so this is classical "
-                "PCA. For a short list, give n_nonzero or use JointSparsePCA.",
-                StructureWarning,
-            )
-        elif size > 1 and at_edge:
-            warn(
-                f"Cross-validation stopped at {size}, the edge of grid, and a count "
-                "beyond it may be better. Widen grid, or leave it out.",
-                StructureWarning,
-            )
-        return size
+    def _solve(self, sample: AnySample) -> Array:
+        n_nonzero, curve = self._choose(sample)
+        X = square_root(sample.covariance)
+        passes_before = X.passes.count
+        fit, optima = self._components(X, sample.covariance, n_nonzero)
+        V = without_constants(sample, fit.components)
 
-    def _solve(self, sample: AnySample, sparsity: Any) -> Array:
-        self.n_nonzero_ = sparsity
-        self.__dict__.update(UNCERTIFIED)
+        self.n_nonzero_ = n_nonzero
+        self.tuning_curve_ = curve
+        self.support_ = np.flatnonzero(V.any(axis=0))
+        self.n_iter_ = _round_trips(X, passes_before)
+        self.converged_ = fit.converged
+        self.value_: Any = np.array([o.value for o in optima]) if optima else None
+        self.bound_: Any = np.array([o.bound for o in optima]) if optima else None
+        self.optimal_: Any = np.array([o.optimal for o in optima]) if optima else None
+        return V
 
-        def solve(X: Operator, k: int, **settings: Any) -> Components:
-            if self.certify:
-                return self._prove(sample.covariance, X, k, **settings)
-            settings["n_starts"] = self.n_starts
-            if is_easily_missed(X, sparsity, self.n_starts):
-                return with_a_short_proof(X, k, sparsity, **settings)
-            limits = {"n_nonzero": sparsity, "l1_bound": self.l1_bound}
-            return sparse_power_method(X, k, **limits, **settings)
+    def _choose(self, sample: AnySample) -> tuple[Any, TuningCurve | None]:
+        """Return the count or counts, or None under an L1 bound, and any curve."""
+        if self._is_tuned():
+            k = self.n_components
+            return tuned_count(sample, k, self._folds(), self.rule, self.grid)
+        n_nonzero = self.n_nonzero if self.l1_bound is None else None
+        return n_nonzero, None
 
-        return _run(self, solve, sample)
-
-    def _prove(self, data: Covariance, X: Any, k: int, **settings: Any) -> Components:
-        settings.update(data=data, work=self.max_work, verbose=self.verbose)
-        prover = Prover(X, k, self.n_starts, **settings)
-        fit = prover.solve(check_budgets(self.n_nonzero_, None, [prover.p] * k))
-        self.value_ = np.array([best.value for best in prover.optima])
-        self.bound_ = np.array([best.bound for best in prover.optima])
-        self.optimal_ = np.array([best.optimal for best in prover.optima])
-        return fit
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """A fit of format 1 was not certified."""
-        super().__setstate__(UNCERTIFIED | state if "components_" in state else state)
+    def _components(
+        self, X: Operator, data: Covariance, n_nonzero: Any
+    ) -> tuple[Components, list[Optimum]]:
+        """Solve on a root X of `data`, with the proofs if they were asked for."""
+        lengths = [X.shape[1]] * self.n_components
+        stopping = Stopping(self.tol, self.max_iter)
+        seed = self.random_state
+        if not self.certify and is_easily_missed(X, n_nonzero, self.n_starts):
+            counts = check_counts(n_nonzero, lengths)
+            return with_a_short_proof(X, counts, stopping, self.n_starts, seed), []
+        search = search_of(X, stopping, self.n_starts, seed)
+        if self.certify:
+            counts = check_counts(n_nonzero, lengths)
+            return proved_fit(X, data, counts, search, self.max_work, self.verbose)
+        sparsities = check_sparsities(n_nonzero, self.l1_bound, lengths)
+        return sparse_fit(X, sparsities, search), []

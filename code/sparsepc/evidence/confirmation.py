@@ -6,10 +6,9 @@ variable is unrelated to the others. An average of e-values is one too.
 
 import numpy as np
 
-from ..sample.centring import Mask
+from ..core.linalg import Array, Indices, Mask
 from ..sample.layers import Layer
 from ..sample.ranks import centred_ranks
-from ..solvers.linalg import Array, Indices
 
 LEVEL = 0.05
 BOLDNESS = 4  # the standard errors that are bet on; it affects only the power

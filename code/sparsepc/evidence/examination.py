@@ -1,15 +1,18 @@
 """The record that `examine` returns."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
+from .. import migrations
+from ..core.linalg import Array
+from ..core.messages import listing, outline
 from ..estimators.joint import JointSparsePCA
 from ..estimators.power import PowerPCA, SparsePowerPCA
-from ..solvers.linalg import Array
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Examination:
     """What `examine` found. With tasks, all of it concerns variation within them.
 
@@ -111,3 +114,20 @@ class Examination:
     best: SparsePowerPCA
     first_variance: float
     agreement: pd.DataFrame | None
+
+    def __repr__(self) -> str:
+        n = len(self.scores)
+        p = len(self.correlations)
+        heading = (
+            f"Examination of {n:,} rows and {p:,} columns: verdict={self.verdict!r}, "
+            f"p_value={self.p_value:.3g}"
+        )
+        lines = []
+        for name, members in self.members.groupby("component", sort=False):
+            confirmed = members.variable[members.confirmed].tolist()
+            line = f"{name}: {len(members)} listed, {len(confirmed)} confirmed"
+            lines.append(f"{line}: {listing(confirmed)}" if confirmed else line)
+        return outline(heading, lines)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(migrations.upgraded(self, state))

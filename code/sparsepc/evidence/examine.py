@@ -1,27 +1,36 @@
 """A joint fit of one table, with the evidence for and against it."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..agreement import agreement, dealt_units
+from ..core.messages import issue
+from ..core.parallel import Workers
+from ..core.settings import (
+    check_choice,
+    check_count,
+    check_number,
+    check_seed,
+    check_switch,
+    check_workers,
+)
+from ..estimators.base import check_model, fit_sample
 from ..estimators.joint import JointSparsePCA
 from ..estimators.power import PowerPCA, SparsePowerPCA
-from ..sample.chance import Spectrum
 from ..sample.together import kept_rows
-from ..solvers.messages import warn
-from ..solvers.settings import check_choice, check_count, check_settings
+from ..tasks.agreement import agreement, dealt_units
+from ..tuning.chance import Spectrum
 from . import notices
 from .confirmation import LEVEL
 from .examination import Examination
-from .finding import best_finding
+from .finding import Finding, best_finding
 from .held_out import held_out_shares
 from .influence import influence
 from .permutation import table_p_value
-from .preparation import prepare
+from .preparation import Prepared, prepare
 from .refit import counts_of
 from .skew import TRANSFORMS, strongly_skewed
 
@@ -99,54 +108,81 @@ def examine(
     ('found', 0.005, 2)
     """
 
-    def stage(name: str) -> None:
-        if verbose:
-            print(name, file=sys.stderr, flush=True)
-
-    shared: Any = {"missing": "pairwise", "random_state": random_state}
-    shared |= {"scale": scale == "task" or scale}
-    work: Any = {"n_jobs": n_jobs, "verbose": verbose}
-    check_settings(shared | work | {"max_work": max_work})
+    standardise = scale == "task" or scale
+    check_switch(standardise, "scale")
     check_choice(transform, "transform", TRANSFORMS)
+    check_number(max_work, "max_work")
+    check_seed(random_state)
+    check_workers(n_jobs, verbose)
     if n_components == "auto" and np.ndim(n_nonzero):
         n_components = np.size(n_nonzero)
     if n_components != "auto":
         check_count(n_components, "n_components")
-    model = JointSparsePCA(n_components, n_nonzero, keep=keep, **shared, **work)
+    model = JointSparsePCA(
+        n_components,
+        n_nonzero,
+        keep=keep,
+        scale=standardise,
+        missing="pairwise",
+        random_state=random_state,
+        n_jobs=n_jobs,
+        verbose=verbose,
+    )
     table = prepare(X, tasks, groups, transform, scale)
-    _say(notices.of_sums(table.sums))
-    model._check_settings(table.X.shape[1])
+    notices.warn_of_sums(table.sums)
+    check_model(model, table.X.shape[1])
     if tasks is not None:
         dealt_units(table.sample)  # refuses, before the work, tasks that cannot compare
     rng = np.random.default_rng(random_state)
 
-    stage("Testing the table against its shuffles")
-    p_value = table_p_value(table.layers, rng, n_jobs, disable=not verbose)
-    stage("Fitting the components, and confirming their variables")
+    _announce("Testing the table against its shuffles", verbose)
+    p_value = table_p_value(table.layers, rng, Workers(n_jobs, verbose))
+    _announce("Fitting the components, and confirming their variables", verbose)
     finding = best_finding(table, model, p_value, rng)
+    for warning in finding.fit.warnings:
+        issue(warning)
+    _announce("Refitting on folds, and searching for a better first component", verbose)
+    found = _examination(table, finding, p_value, max_work, tasks is not None, rng)
+    notices.warn_of_order(found)
+    notices.warn_of_rows(found.dominant, found.copies)
+    notices.warn_of_skew(found.skewed)
+    return found
+
+
+def _examination(
+    table: Prepared,
+    finding: Finding,
+    p_value: float,
+    max_work: float,
+    has_tasks: bool,
+    rng: np.random.Generator,
+) -> Examination:
+    """Set a finding beside its rivals, and gather all that is known of it."""
     fit = finding.fit
-    for warning in fit.warnings:
-        warn(str(warning), type(warning))
+    shared: dict[str, Any] = {
+        "scale": fit.model.scale,
+        "missing": fit.model.missing,
+        "random_state": fit.model.random_state,
+    }
     X = finding.table.X
     V = fit.model.components_
-    stage("Refitting on folds, and searching for a better first component")
     held_out = held_out_shares(fit.sample, fit.model, rng)
     size = counts_of(fit.model)[0]
     best = SparsePowerPCA(1, size, certify=True, max_work=max_work, **shared)
     report = None
-    if tasks is not None:
+    if has_tasks:
         units = dealt_units(fit.sample)
         report = agreement(fit.sample, units, (V**2).sum(axis=0), len(V), rng)
 
     scores = fit.sample.scores(V, X.to_numpy(), table.tasks)
-    found = Examination(
+    return Examination(
         verdict=_verdict(p_value, finding.members),
         p_value=p_value,
         dependence=table.dependence,
         members=finding.members,
         fitted_to="values" if finding.table is table else "innovations",
         sparse=fit.model,
-        classical=PowerPCA(len(V), **shared)._fit(X, fit.sample),
+        classical=fit_sample(PowerPCA(len(V), **shared), X, fit.sample),
         scores=scores,
         partial=X.isna().to_numpy() @ (V != 0).T,
         influence=influence(scores),
@@ -160,19 +196,15 @@ def examine(
         held_out=held_out,
         stability=finding.stability,
         resampled=table.resampled,
-        best=best._fit(X, fit.sample),
+        best=fit_sample(best, X, fit.sample),
         first_variance=float(fit.sample.covariance.covariance_times(V[:1])[0] @ V[0]),
         agreement=report,
     )
-    _say(notices.of_order(found))
-    _say(notices.of_rows(found.dominant, found.copies))
-    _say(notices.of_skew(found.skewed))
-    return found
 
 
-def _say(messages: Iterable[str]) -> None:
-    for message in messages:
-        warn(message, notices.TableNotice)
+def _announce(stage: str, verbose: bool) -> None:
+    if verbose:
+        print(stage, file=sys.stderr, flush=True)
 
 
 def _verdict(p_value: float, members: pd.DataFrame) -> str:

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ..core.parallel import Workers
+from ..core.shares import observed_correlations
 from ..estimators.joint import JointSparsePCA
 from .confirmation import LEVEL
 from .fitting import Fit, fit_without_dominant_rows
-from .halves import Halves, correlations
+from .halves import Halves
 from .preparation import Prepared
 
 
@@ -48,8 +50,9 @@ def _finding(
     halves = Halves(
         fit.sample, fit.model, table.layers, units, fit.kept, table.fixed_sums
     )
-    said = halves.summary(rng, model.n_jobs, desc="halves", disable=not model.verbose)
-    linked = np.array([correlations(halves.values, t) for t in halves.scores.T])
+    said = halves.summary(rng, Workers(model.n_jobs, model.verbose))
+    values = halves.values
+    linked = np.array([observed_correlations(values, t) for t in halves.scores.T])
     variables, components = fit.model.loadings_.axes
     rows, columns = np.nonzero(V)
     heaviest_first = np.lexsort((-np.abs(V[rows, columns]).round(9), rows))

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from ..core.linalg import Mask
+from ..estimators.base import fit_sample
 from ..estimators.joint import JointSparsePCA
-from ..sample.centring import Mask
-from ..sample.chance import FIRST_TRIED, Spectrum, against_chance
 from ..sample.pooling import RowSample
 from ..sample.together import kept_rows
+from ..tuning.chance import FIRST_TRIED, Spectrum, against_chance
 from .influence import dominant, influence
 from .preparation import FEWEST_ROWS, Prepared
 
@@ -74,4 +75,4 @@ def _fit(
     if automatic:
         model.n_components = int(np.clip(spectrum.count, 1, MOST_COMPONENTS))
     sample = kept_rows(table.to_resample(), kept)
-    return model._fit(table.X, sample), spectrum, sample
+    return fit_sample(model, table.X, sample), spectrum, sample

@@ -1,23 +1,22 @@
 """One pass over random halves gives each variable's stability, p-value and interval."""
 
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 from scipy.stats import t as student
 
+from ..core.linalg import Array, Indices, Mask
+from ..core.parallel import Workers
+from ..core.shares import observed_correlations
 from ..estimators.joint import JointSparsePCA
-from ..parallel import run_jobs
-from ..sample.centring import Mask
 from ..sample.layers import Layer
 from ..sample.pooling import RowSample
 from ..sample.together import kept_rows
-from ..solvers.covariance import Covariance
-from ..solvers.linalg import Array, Indices
 from .confirmation import on_unseen_rows
 from .refit import refit
+from .resampling import matched, refit_on_halves
 
 N_HALVES = 50
 
@@ -40,7 +39,7 @@ class Summary(NamedTuple):
     high: Array
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Halves:
     """A `model` of `sample`, whose rows are the `kept` ones among the `layers`'.
 
@@ -55,10 +54,14 @@ class Halves:
     kept: Mask
     fixed_sums: list[Indices]
 
-    def summary(self, rng: np.random.Generator, n_jobs: Any, **bar: Any) -> Summary:
+    def summary(self, rng: np.random.Generator, workers: Workers) -> Summary:
         count = int(self.units.max()) + 1
-        masks = (rng.permutation(count)[self.units] % 2 == 0 for _ in range(N_HALVES))
-        halves = run_jobs(self.one, masks, n_jobs, total=N_HALVES, **bar)
+        seen = [rng.permutation(count)[self.units] % 2 == 0 for _ in range(N_HALVES)]
+        rows = [half[self.kept] for half in seen]
+        fit = partial(refit, model=self.model)
+        fits = refit_on_halves(self.sample, fit, rows, workers)
+        pairs = zip(seen, fits, strict=True)
+        halves = workers.map(self._judged, pairs, N_HALVES, "bets")
         stacked = Half(*map(np.array, zip(*halves, strict=True)))
         every_row = np.full(len(self.scores), True)
         whole = _fisher(self.values, self.V, self.scores, every_row)
@@ -86,18 +89,22 @@ class Halves:
     def scores(self) -> Array:
         return self.sample.scores(self.V)
 
-    def one(self, seen: Mask) -> Half:
+    def _judged(self, half: tuple[Mask, Array]) -> Half:
+        """Take the rows that a half has seen and its loadings, and bet on the rest."""
+        seen, W = half
+        W = self._matched(W)
         rows = seen[self.kept]
-        part = kept_rows(self.sample, rows)
-        data = part.covariance
-        W = self._matched(refit(part, self.model))
         evidence = np.zeros(W.shape)
         for j, w in enumerate(W):
             # Only the variables that the whole fit lists will be reported.
-            if len(variables := np.flatnonzero((w != 0) & (self.V[j] != 0))):
-                bet = ~seen, variables, self._others(w, variables, data)
-                returns = [on_unseen_rows(layer, *bet) for layer in self.layers]
-                evidence[j, variables] = np.mean(returns, axis=0) / np.count_nonzero(W)
+            variables = np.flatnonzero((w != 0) & (self.V[j] != 0))
+            if not len(variables):
+                continue
+            others = self._others(w, variables, rows)
+            returns = [
+                on_unseen_rows(layer, ~seen, variables, others) for layer in self.layers
+            ]
+            evidence[j, variables] = np.mean(returns, axis=0) / np.count_nonzero(W)
         scores = np.nan_to_num(self.values) @ W.T
         inside = _fisher(self.values, W, scores, rows)
         outside = _fisher(self.values, W, scores, ~rows)
@@ -112,9 +119,9 @@ class Halves:
         """Order a half's components by the whole fit's scores that they follow."""
         links = self.sample.covariance.covariance_times(W)
         spreads = np.sqrt((links * W).sum(axis=1).clip(1e-300))
-        return W[linear_sum_assignment(-np.abs(self.V @ links.T) / spreads)[1]]
+        return matched(W, self.V @ links.T / spreads)
 
-    def _others(self, w: Array, variables: Indices, data: Covariance) -> Array:
+    def _others(self, w: Array, variables: Indices, rows: Mask) -> Array:
         """Return for each variable the rest of its list, signed to rise with it.
 
         A variable that is alone there gets the column most correlated with it.
@@ -123,7 +130,11 @@ class Halves:
         for parts in self.fixed_sums:
             allowed[np.ix_(np.isin(variables, parts), parts)] = False
         others = np.outer(np.sign(w[variables]), w) * allowed
-        for i in np.flatnonzero(~others.any(axis=1)):
+        alone = np.flatnonzero(~others.any(axis=1))
+        if not len(alone):
+            return np.asarray(others)
+        data = kept_rows(self.sample, rows).covariance
+        for i in alone:
             links = data.covariance_times(np.eye(1, len(w), variables[i]))[0]
             links = links * allowed[i] / np.sqrt(data.variances).clip(1e-300)
             partner = np.abs(links).argmax()
@@ -131,23 +142,12 @@ class Halves:
         return np.asarray(others)
 
 
-def correlations(X: Array, scores: Array) -> Array:
-    """Return each column's correlation with the scores, in the rows that have both."""
-    both = ~np.isnan(X + scores[:, None])
-    counts = both.sum(axis=0).clip(1)
-    x = np.where(both, X, 0)
-    t = np.where(both, scores[:, None], 0)
-    x = both * (x - x.sum(axis=0) / counts)
-    t = both * (t - t.sum(axis=0) / counts)
-    lengths = np.linalg.norm(x, axis=0) * np.linalg.norm(t, axis=0)
-    return ((x * t).sum(axis=0) / np.where(lengths > 0, lengths, np.nan)).clip(-1, 1)
-
-
 def _fisher(X: Array, V: Array, scores: Array, rows: Mask) -> Array:
     """Return artanh of the listed variables' correlations, and NaN for the rest."""
     found = np.full(V.shape, np.nan)
     for j, listed in enumerate(V != 0):
-        found[j, listed] = correlations(X[np.ix_(rows, listed)], scores[rows, j])
+        columns = X[np.ix_(rows, listed)]
+        found[j, listed] = observed_correlations(columns, scores[rows, j])
     return np.arctanh(found * (1 - 1e-15))
 
 

@@ -5,18 +5,18 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
+from ..core.covariance import square_root
+from ..core.linalg import Array
+from ..core.messages import any_rank
+from ..core.operator import Operator
+from ..core.parallel import Workers
+from ..core.shares import both_shares
 from ..estimators.joint import JointSparsePCA
 from ..sample.pooling import RowSample
-from ..shares import both_shares
-from ..solvers.covariance import square_root
-from ..solvers.joint import Counts
-from ..solvers.linalg import Array
-from ..solvers.messages import any_rank
-from ..solvers.operator import Operator
-from ..solvers.power import power_method
-from ..tuning import validator
+from ..solvers.joint.solve import Counts
+from ..solvers.power.solve import power_method
+from ..tuning.folds import Folds
 from .refit import refit
 
 N_RANDOM = 10
@@ -55,9 +55,11 @@ def held_out_shares(
 ) -> pd.DataFrame:
     """Return the shares by method and fold, on folds that chose no count."""
     seed = int(rng.integers(2**31))
-    judge = validator(sample, clone(model).set_params(random_state=seed), both_shares)
-    by_fit = judge(partial(_rivals, model=model, seed=seed)).swapaxes(0, 1)
-    shares = np.vstack([by_fit[0], by_fit[1], by_fit[2:].mean(axis=0)])
-    folds = range(by_fit.shape[1])
-    index = pd.MultiIndex.from_product([METHODS, folds], names=["method", "fold"])
+    folds = Folds(model.cv, seed, Workers(model.n_jobs, model.verbose))
+    rivals = partial(_rivals, model=model, seed=seed)
+    by_fold = folds.judge(sample, both_shares).scores(rivals)
+    sparse, classical, *random = by_fold.swapaxes(0, 1)
+    shares = np.vstack([sparse, classical, np.mean(random, axis=0)])
+    levels = [METHODS, range(len(by_fold))]
+    index = pd.MultiIndex.from_product(levels, names=["method", "fold"])
     return pd.DataFrame(shares, index, MEASURES)

@@ -3,8 +3,7 @@
 import numpy as np
 from scipy.stats import t as student
 
-from ..sample.centring import Mask
-from ..solvers.linalg import Array
+from ..core.linalg import Array, Mask
 
 HEAVY = 0.2  # of a score's sum of squares, so four rows at most can be heavy
 FALSE_ALARMS = 0.001  # for each score of Gaussian rows

@@ -1,10 +1,8 @@
 """What `examine` tells its caller about the table."""
 
-from collections.abc import Iterator
-
 import pandas as pd
 
-from ..solvers.messages import StructureWarning, listing, shown
+from ..core.messages import StructureWarning, listing, shown, warn
 from .examination import Examination
 
 
@@ -12,49 +10,65 @@ class TableNotice(StructureWarning):
     """Something that an `Examination` also records, so a report may word it itself."""
 
 
-def of_sums(sums: pd.DataFrame) -> Iterator[str]:
+def warn_of_sums(sums: pd.DataFrame) -> None:
     for total, parts in zip(sums.total, sums.parts, strict=True):
         if total is None:
-            yield (
+            message = (
                 f"Columns {listing(parts)} have a fixed sum, which correlates them by "
                 "itself, so they cannot confirm one another."
             )
         else:
-            yield (
+            message = (
                 f"Column {shown(total)} is a total, or another combination, of "
                 f"{listing(parts)}, so it was left out."
             )
+        warn(message, TableNotice, code="sum", total=total, parts=parts)
 
 
-def of_order(found: Examination) -> Iterator[str]:
+def warn_of_order(found: Examination) -> None:
     """Speak only where the order may have changed the answer."""
     refitted = found.fitted_to == "innovations"
     if refitted or (found.dependence == "order" and found.verdict != "found"):
-        yield (
-            "The rows seem to be in order of time, so only what is new in each "
-            f"{'was fitted' if refitted else 'counts as evidence'}. If they were "
-            "merely sorted, shuffle them."
+        use = "was fitted" if refitted else "counts as evidence"
+        warn(
+            f"The rows seem to be in order of time, so only what is new in each {use}. "
+            "If they were merely sorted, shuffle them.",
+            TableNotice,
+            code="order",
+            refitted=refitted,
         )
 
 
-def of_rows(dominant: pd.DataFrame, copies: pd.Index) -> Iterator[str]:
+def warn_of_rows(dominant: pd.DataFrame, copies: pd.Index) -> None:
     if len(copies):
-        yield (
+        warn(
             f"{len(copies):,} row(s) copy earlier ones exactly, and count once: "
-            f"{listing(copies)}."
+            f"{listing(copies)}.",
+            TableNotice,
+            code="copies",
+            rows=list(copies),
         )
     for row, share, set_aside in dominant.itertuples():
         action = "was fitted without it" if set_aside else "still includes it"
-        yield (
+        warn(
             f"Row {shown(row)} held {share:.0%} of a score's sum of squares. The table "
-            f"{action}."
+            f"{action}.",
+            TableNotice,
+            code="dominant_row",
+            row=row,
+            share=share,
+            set_aside=set_aside,
         )
 
 
-def of_skew(skewed: pd.DataFrame) -> Iterator[str]:
+def warn_of_skew(skewed: pd.DataFrame) -> None:
     if len(skewed):
-        yield (
+        remedy = skewed.remedy.iloc[0]
+        warn(
             f"{len(skewed):,} column(s) are strongly skewed, so their largest values "
-            f"steer the fit: {listing(skewed.index)}. Try "
-            f"transform={skewed.remedy.iloc[0]!r}."
+            f"steer the fit: {listing(skewed.index)}. Try transform={remedy!r}.",
+            TableNotice,
+            code="skewed",
+            columns=list(skewed.index),
+            remedy=remedy,
         )

@@ -5,14 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from ..parallel import run_jobs
+from ..core.linalg import Array, strips
+from ..core.parallel import Workers
 from ..sample.layers import Layer, permutation_p_value
 from ..sample.ranks import normal_scores
-from ..solvers.linalg import Array, strips
 
 N_DRAWS = 199
 # These affect only the power. The test is exact for any fixed search.
-GROWTH, N_STARTS, N_STEPS = 3, 4, 6
+GROWTH = 3
+QUICK_STARTS = 4
+N_STEPS = 6
 
 
 def sparse_variances(Z: Array) -> Array:
@@ -22,7 +24,7 @@ def sparse_variances(Z: Array) -> Array:
     # The correlations of a tall table are smaller than it, so they are kept.
     R = Z.T @ Z if p <= len(Z) else None
     strongest, mass = _links(Z, R)
-    leaders = np.argsort(-mass, kind="stable")[:N_STARTS]
+    leaders = np.argsort(-mass, kind="stable")[:QUICK_STARTS]
     W = np.tile(Z[:, leaders].T @ Z, (len(sizes), 1))
     cuts = np.repeat(p - sizes, len(leaders))[:, None]
     for _ in range(N_STEPS):  # the sparse power method, for every size and start
@@ -38,7 +40,8 @@ def sparse_variances(Z: Array) -> Array:
 def _links(Z: Array, R: Array | None) -> tuple[float, Array]:
     """Return the largest correlation, and each column's sum of their fourth powers."""
     p = Z.shape[1]
-    largest, mass = 0.0, np.zeros(p)
+    largest = 0.0
+    mass = np.zeros(p)
     for run in strips(p, p):
         squares = Z[:, run].T @ Z if R is None else R[run].copy()
         np.square(squares, out=squares)
@@ -53,14 +56,14 @@ def _of_a_rearrangement(rng: np.random.Generator, layer: Layer, Z: Array) -> Arr
 
 
 def table_p_value(
-    layers: list[Layer], rng: np.random.Generator, n_jobs: int | None, **bar: Any
+    layers: list[Layer], rng: np.random.Generator, workers: Workers
 ) -> float:
     """Test each layer, and allow for their number by Bonferroni's rule."""
     p_values = []
     for layer in layers:
         Z: Any = normal_scores(layer.table, layer.strata).astype(np.float32)
         job = partial(_of_a_rearrangement, layer=layer, Z=Z)
-        chance = run_jobs(job, rng.spawn(N_DRAWS), n_jobs, total=N_DRAWS, **bar)
+        chance = workers.map(job, rng.spawn(N_DRAWS), N_DRAWS, "shuffles")
         own = sparse_variances(np.nan_to_num(Z))
         p_values.append(permutation_p_value(np.array([own, *chance])))
     return min(len(layers) * min(p_values), 1.0)

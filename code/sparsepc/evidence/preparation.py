@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
+from ..core.linalg import Array, Indices
+from ..core.settings import check_count
 from ..sample.layers import Layer, layers_of
 from ..sample.pooling import RowSample
 from ..sample.reading import check_usable, read_rows
@@ -14,8 +16,6 @@ from ..sample.repeats import originals
 from ..sample.tables import as_pandas, read_labels, read_table
 from ..sample.together import runs, with_groups
 from ..sample.units import unit_factors
-from ..solvers.linalg import Array, Indices
-from ..solvers.settings import check_count
 from .skew import transformed
 from .sums import Sum, find_sums
 

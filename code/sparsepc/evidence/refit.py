@@ -4,15 +4,20 @@ from itertools import islice
 
 import numpy as np
 
+from ..core.covariance import square_root
+from ..core.linalg import Array
+from ..core.messages import any_rank
 from ..estimators.joint import JointSparsePCA
-from ..lists import lists_of
 from ..sample.pooling import RowSample
-from ..solvers.covariance import square_root
-from ..solvers.joint import ROUGH, JointSolver, finished
-from ..solvers.linalg import Array
-from ..solvers.messages import any_rank
+from ..solvers.joint.solve import (
+    ROUGH,
+    JointSettings,
+    finished,
+    joint_solver,
+)
+from ..tuning.lists import lists_of
 
-N_STARTS = 3
+QUICK_STARTS = 3
 
 
 def counts_of(model: JointSparsePCA) -> list[int]:
@@ -23,10 +28,11 @@ def refit(part: RowSample, model: JointSparsePCA) -> Array:
     """Return the loadings of these rows. Under the cut they choose the counts too."""
     with any_rank():
         if model.sparsity_ == "cut":
-            return lists_of(part, model.n_components_, False, *ROUGH).V
-        solver = JointSolver(square_root(part.covariance), model.n_components_)
+            return lists_of(part, model.n_components_, False, ROUGH).V
+        settings = JointSettings(model.n_components_)
+        solver = joint_solver(square_root(part.covariance), settings)
     counts = counts_of(model)
     V = solver.dense
     if len(V):  # else the rows are all alike
-        V = solver.race(islice(solver.starts(counts), N_STARTS), counts)
+        V = solver.race(islice(solver.starts(counts), QUICK_STARTS), counts)
     return finished(solver.X, V, counts)[0]

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..core.linalg import Array
+from ..core.messages import InputError, listing
 from ..sample.pooling import RowSample
-from ..solvers.linalg import Array
-from ..solvers.messages import listing
 
 TRANSFORMS = (None, "log", "rank")
 STRONG = 2  # the skewness of the exponential distribution
@@ -17,10 +17,13 @@ def transformed(table: Array, transform: str | None, names: Any) -> Array:
     if transform == "rank":
         return np.asarray(pd.DataFrame(table).rank())
     if transform == "log":
-        if len(unfit := names[(table <= 0).any(axis=0)]):
-            raise ValueError(
+        unfit = names[(table <= 0).any(axis=0)]
+        if len(unfit):
+            raise InputError(
                 "transform='log' needs positive values, but there are zeros or "
-                f"negative ones in {listing(unfit)}. Use transform='rank'."
+                f"negative ones in {listing(unfit)}. Use transform='rank'.",
+                "not_positive",
+                columns=list(unfit),
             )
         return np.log(table)
     return table

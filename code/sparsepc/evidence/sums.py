@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import qr
 
+from ..core.linalg import Array, Indices, strips
 from ..sample.ranks import normal_scores
-from ..solvers.linalg import Array, Indices, strips
 
 # An identity, blurred by rounding, leaves a tiny eigenvalue far below all the others.
 TINY = 0.01
@@ -30,7 +30,8 @@ def find_sums(table: Array, tasks: Indices) -> list[Sum]:
     changes = _changes(table, tasks)
     if len(changes) >= len(everything) + SPARE_ROWS:
         return list(_identities(changes, everything))
-    if len(changes) >= SPARE_ROWS and (whole_row := _of_the_whole_row(changes)):
+    whole_row = _of_the_whole_row(changes) if len(changes) >= SPARE_ROWS else None
+    if whole_row:
         return [whole_row]
     found: list[Sum] = []
     used = np.full(len(everything), False)
@@ -84,7 +85,8 @@ def _neighbourhoods(table: Array, tasks: Indices) -> Iterator[Indices]:
 def _identities(changes: Array, columns: Indices) -> Iterator[Sum]:
     """Solve each near-null direction for one of its columns."""
     varies = changes.any(axis=0)
-    changes, columns = changes[:, varies], columns[varies]
+    changes = changes[:, varies]
+    columns = columns[varies]
     if len(columns) < 2 or len(changes) < len(columns) + SPARE_ROWS:
         return
     # Rows of one length keep every identity, and a few wild ones cannot fake another.

@@ -1,13 +1,11 @@
 """Rows less their tasks' means, whether they are dense, sparse or have gaps."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csc_array, issparse
 
-from ..solvers.linalg import Array, Indices, dense
-from ..solvers.operator import Matrix, Operator
+from ..core.linalg import Array, Indices, Mask, dense
+from ..core.operator import Matrix, Operator
 
-Mask = NDArray[np.bool_]
 BLUR = 1e-13  # times its mean: a constant column's spread, which is all round-off
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..solvers.linalg import Array, Indices
+from ..core.linalg import Array, Indices
 from .order import innovations, is_ordered, with_ties_kept
 from .ranks import less_means
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from ..solvers.linalg import Array, Indices
+from ..core.linalg import Array, Indices
 from .ranks import less_means, normal_scores
 
 FALSE_ALARMS = 0.01  # the share of tables of independent rows that may seem ordered

@@ -8,12 +8,11 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import issparse
 
-from ..solvers.covariance import Covariance, MatrixCovariance
-from ..solvers.linalg import Array, Indices, dense, submatrix
-from ..solvers.operator import Matrix, Operator
+from ..core.covariance import Covariance, MatrixCovariance
+from ..core.linalg import Array, Indices, Mask, dense, submatrix
+from ..core.operator import Matrix, Operator
 from .centring import (
     BLUR,
-    Mask,
     deviations,
     membership,
     observed_entries,
@@ -113,7 +112,7 @@ class RowSample(Sample):
         self.covariance: Covariance = self.X
         if self.observed is not None and not self.filled:
             self.coverage, self.thin = _coverage(self.observed, self.tasks, self.centre)
-            self.covariance = MatrixCovariance(self.X.covariance() / self.coverage)
+            self.covariance = MatrixCovariance(self.X.matrix() / self.coverage)
 
     @property
     def pairwise(self) -> bool:
@@ -231,7 +230,7 @@ def covariance_about(
         return X
     if filled:
         return X.T.weighted(_own_coverage(observed, 0 * tasks, False) ** -0.5).T
-    return MatrixCovariance(X.covariance() / _coverage(observed, 0 * tasks, False)[0])
+    return MatrixCovariance(X.matrix() / _coverage(observed, 0 * tasks, False)[0])
 
 
 def _task_factors(sizes: Indices, centred: bool) -> Array:

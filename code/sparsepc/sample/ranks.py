@@ -5,8 +5,8 @@ import pandas as pd
 from scipy.special import ndtri
 from scipy.stats import rankdata
 
-from ..solvers.linalg import Array, Indices
-from ..solvers.operator import Matrix
+from ..core.linalg import Array, Indices
+from ..core.operator import Matrix
 
 
 def centred_ranks(table: Array, strata: Indices) -> Array:

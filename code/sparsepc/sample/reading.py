@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..solvers.checks import warn_if_covariance
-from ..solvers.covariance import checked_covariance
-from ..solvers.linalg import Array, Indices, dense
-from ..solvers.messages import StructureWarning, listing, warn
-from ..solvers.operator import Matrix
-from ..solvers.settings import check_count
-from .centring import Mask, task_counts, task_variances
+from ..core.checks import warn_if_covariance
+from ..core.covariance import checked_covariance
+from ..core.linalg import Array, Indices, dense
+from ..core.messages import StructureWarning, listing, warn
+from ..core.operator import Matrix
+from ..core.settings import check_count
+from .centring import task_counts, task_variances
 from .pooling import AnySample, CovarianceSample, RowSample
 from .tables import as_pandas, check_same_columns, read_labels, read_table
 from .units import in_one_unit, unit_factors
@@ -82,8 +82,8 @@ def check_usable(sample: AnySample, among: Indices, of: str = "") -> None:
     """Refuse or flag what is wrong with the variables that may be selected."""
     variances = sample.covariance.variances[among]
     labels = among if sample.labels is None else sample.labels[among]
-    if isinstance(sample, RowSample) and sample.observed is not None:
-        _check_gaps(sample, sample.observed, among, labels)
+    if isinstance(sample, RowSample):
+        check_gaps(sample, among)
     if not variances.any():
         raise ValueError(
             f"Every column{of} is constant: there is no variance to explain."
@@ -95,8 +95,12 @@ def check_usable(sample: AnySample, among: Indices, of: str = "") -> None:
         )
 
 
-def _check_gaps(sample: RowSample, observed: Mask, among: Indices, labels: Any) -> None:
-    unseen = labels[observed.sum(axis=0)[among] < 2]
+def check_gaps(sample: RowSample, among: Indices) -> None:
+    """Refuse columns that are seldom observed, and flag pairs that are."""
+    if sample.observed is None:
+        return
+    labels = among if sample.labels is None else sample.labels[among]
+    unseen = labels[sample.observed.sum(axis=0)[among] < 2]
     if len(unseen):
         raise ValueError(
             f"These columns have fewer than two observed values: {listing(unseen)}."

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..solvers.linalg import Array, Indices
+from ..core.linalg import Array, Indices
 
 CHANCE_OF_A_TWIN = 0.05
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..solvers.linalg import Array, Indices, nested_basis
-from ..solvers.operator import Matrix
+from ..core.linalg import Array, Indices, nested_basis
+from ..core.operator import Matrix
 from .centring import observed_entries, standardised
 
 LEAST_SEEN = 0.05  # of a direction's squared weight; less would multiply noise by 20

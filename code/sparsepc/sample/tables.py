@@ -8,11 +8,11 @@ import pandas as pd
 from scipy.sparse import issparse
 from sklearn.utils.validation import check_array
 
-from ..solvers.checks import MISSING, as_matrix, check_entries, check_paired, unmasked
-from ..solvers.fantope.screening import MAX_DENSE
-from ..solvers.linalg import Indices, dense
-from ..solvers.messages import listing
-from ..solvers.operator import Matrix
+from ..core.checks import MISSING, as_matrix, check_entries, check_paired, unmasked
+from ..core.covariance import MAX_DENSE
+from ..core.linalg import Indices, dense
+from ..core.messages import listing
+from ..core.operator import Matrix
 
 
 def as_pandas(X: Any) -> Any:

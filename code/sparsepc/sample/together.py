@@ -1,14 +1,15 @@
 """Copies and neighbours: rows that must count once, or stay together."""
 
 from copy import copy
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
-from ..solvers.linalg import Array, Indices
-from ..solvers.operator import Operator
-from .centring import Mask, membership
+from ..core.linalg import Array, Indices, Mask
+from ..core.operator import Operator
+from .centring import membership
 from .pooling import AnySample, RowSample
 from .repeats import originals
 
@@ -31,6 +32,16 @@ def kept_rows(sample: RowSample, kept: Mask) -> RowSample:
         return sample
     part = sample.subset(kept)
     return part if sample.groups is None else with_groups(part, sample.groups[kept])
+
+
+def without_empty_tasks(sample: RowSample) -> RowSample:
+    """Number afresh the tasks that a part of a sample still has."""
+    kept, tasks = np.unique(sample.tasks, return_inverse=True)
+    if len(kept) == len(sample.task_labels):
+        return sample
+    units = None if sample.task_units is None else sample.task_units[kept]
+    labels = sample.task_labels[kept]
+    return replace(sample, tasks=tasks, task_labels=labels, task_units=units)
 
 
 def runs(tasks: Indices) -> Indices:

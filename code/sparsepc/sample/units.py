@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..solvers.linalg import Array
-from ..solvers.messages import StructureWarning, listing, shown, warn
+from ..core.linalg import Array
+from ..core.messages import StructureWarning, listing, shown, warn
 from .pooling import CovarianceSample, RowSample
 
 Kind = TypeVar("Kind", RowSample, CovarianceSample)

@@ -1,1 +1,1 @@
-"""The methods themselves, on NumPy and SciPy linear algebra alone."""
+"""The checked and accelerated methods, a folder for each."""

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from ..core.linalg import EPS, Array
 from ..solvers.fantope.answer import FIRM, SETTLED
+from ..solvers.fantope.goals import TOL
 from ..solvers.fantope.result import FantopeResult
-from ..solvers.fantope.solve import TOL, WARM_RANGE, fantope_admm
-from ..solvers.linalg import EPS, Array
+from ..solvers.fantope.solve import WARM_RANGE, fantope_admm
 from .metrics import recovers
 from .runner import Row, Rows, Study
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import norm, t
 
-from ..solvers.linalg import Array, nested_basis
+from ..core.linalg import Array, nested_basis
 
 Z95 = float(norm.ppf(0.975))
 

@@ -18,8 +18,8 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import ThreadpoolController
 
-from ..parallel import run_jobs
-from ..solvers.messages import ConvergenceWarning, StructureWarning
+from ..core.messages import ConvergenceWarning, StructureWarning
+from ..core.parallel import Workers
 from . import store
 from .probe import Probe, condense
 
@@ -143,8 +143,7 @@ class Study:
         if self.prepare is not None:
             self.prepare()  # download once, before the workers start
         jobs = self.jobs()
-        bar = {"desc": self.name, "total": len(jobs), "disable": not progress}
-        results = run_jobs(self.repeat, jobs, n_jobs, **bar)
+        results = Workers(n_jobs, progress).map(self.repeat, jobs, len(jobs), self.name)
         table = pd.DataFrame(
             {**_labels(cell), "repetition": repetition, **row}
             for (cell, repetition), (rows, _) in zip(jobs, results, strict=True)
@@ -160,7 +159,8 @@ class Study:
 
     def run_probe(self, n_jobs: int | None = -1) -> Probe:
         study = self.probed()
-        results = run_jobs(study.repeat, study.jobs(), n_jobs, disable=True)
+        jobs = study.jobs()
+        results = Workers(n_jobs).map(study.repeat, jobs, len(jobs), self.name)
         probe = condense([rows for rows, _ in results])
         return {name: probe[name] for name in probe if name not in self.erratic}
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .. import FantopePCA, fantope_admm
-from ..penalties import PENALTY_FRACTIONS
+from ..tuning.penalties import PENALTY_FRACTIONS
 from .audit import hard_problem
 from .runner import Rows, Study
 

@@ -18,9 +18,9 @@ from .. import (
     power_method,
     sparse_power_method,
 )
+from ..core.operator import as_operator
 from ..datasets import blocks, planted, spiked
-from ..solvers.operator import as_operator
-from ..solvers.rough_path import rough_path
+from ..solvers.sparse.rough_path import rough_path
 from . import store
 from .audit import random_problem
 from .metrics import where

@@ -1,18 +1,17 @@
-"""The algorithms as first published, with no speed-up, for comparison."""
+"""ADMM as first published, with no speed-up, for comparison."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
-from ..solvers.fantope.projection import project_fantope
-from ..solvers.linalg import Array
+from ..algorithms.fantope import Split, admm_steps, project_fantope
+from ..core.linalg import Array
 
 
 def textbook_admm(S: Array, k: int, rho: float, tau: float) -> Iterator[Array]:
-    """Yield the sparse iterates of ADMM from zero, with a fixed step."""
-    L = U = np.zeros_like(S)
-    while True:
-        M = project_fantope(L - U + S / tau, k) + U
-        U = M.clip(-rho / tau, rho / tau)
-        L = M - U
-        yield L
+    """Yield the sparse iterates of the plain loop from zero, with a fixed step."""
+    zero = np.zeros_like(S)
+    start = Split(zero, zero, zero)
+    for step in admm_steps(S, rho, tau, start, partial(project_fantope, k=k)):
+        yield step.L

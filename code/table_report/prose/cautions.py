@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sparsepc.solvers.messages import listing
+from sparsepc.core.messages import listing
 
 from ..analysis import Analysis
 from ..text import counted, percent

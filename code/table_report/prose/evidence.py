@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from sparsepc.solvers.loop import COARSE
+from sparsepc.core.linalg import COARSE
 from typeset.tables import markdown_table
 
 from ..analysis import Analysis

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from sparsepc.solvers.messages import listing
-from sparsepc.tuning import standard_error
+from sparsepc.core.messages import listing
+from sparsepc.tuning.curve import standard_error
 from typeset.tables import markdown_table
 
 from ..analysis import Analysis

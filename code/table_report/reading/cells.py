@@ -6,7 +6,7 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook
 
-from sparsepc.solvers.messages import listing
+from sparsepc.core.messages import listing
 
 from ..options import LIMITS, MOST_BYTES, MOST_CELLS, MOST_COLUMNS, Options
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
-from sparsepc.solvers.messages import listing
+from sparsepc.core.messages import listing
 
 from ..options import Options
 from ..text import tidy

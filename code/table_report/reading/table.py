@@ -7,9 +7,9 @@ from difflib import get_close_matches
 
 import pandas as pd
 
+from sparsepc.core.messages import listing
 from sparsepc.evidence.preparation import FEWEST_ROWS
 from sparsepc.sample.tables import check_spelling
-from sparsepc.solvers.messages import listing
 
 from ..options import MOST_TASKS, Options
 from ..text import counted, tidy

@@ -1,9 +1,10 @@
 """The block solver for any problem: ADMM, with its step adjusted and extrapolated."""
 
-from .admm import Iterate, admm_steps
+from ...algorithms.fantope import objective
+from .admm import Iterate, take_steps
 from .anderson import Anderson
-from .certificate import Bound, Candidates, objective, slackness
-from .problem import ROUGH_TOL, STRIDE, Budget, Problem
+from .certificate import Bound, Candidates, slackness
+from .problem import ROUGH_TOL, STRIDE, Problem, StepCounter
 from .projection import TrackingProjector
 from .ritz import ritz_pairs
 from .step_size import balanced_step, leaning, natural_step
@@ -13,37 +14,56 @@ WORTH_CHANGING = 2  # a smaller change of tau is not worth Anderson's lost memor
 
 
 def accelerated_admm(
-    problem: Problem, state: Iterate, top: Bound, target: float, budget: Budget
+    problem: Problem, state: Iterate, top: Bound, target: float, counter: StepCounter
 ) -> Candidates:
     """Take steps until they run out, offering each state whose gap looks small."""
     S, k, rho = problem
-    project, extrapolate = TrackingProjector(k, top.vectors), Anderson(S.size)
-    anchor, review = state, REVIEW * budget.steps
+    project = TrackingProjector(k, top.vectors)
+    extrapolate = Anderson(S.size)
+    anchor = state  # where tau was last reviewed
+    next_review = REVIEW * counter.steps
     M = state.L + state.W / state.tau
     rounded = S.astype(M.dtype, copy=False)  # the steps take the state's precision
-    while stride := min(STRIDE, budget.left):
-        state = admm_steps(rounded, rho, state, project, stride)
-        tau, H, W = state.tau, state.H, state.W
-        values = ritz_pairs(S - W, project.vectors, k)[0]
-        gap = float(values.sum()) - objective(S, H, rho)
-        budget.spend(stride, problem, gap)
-        if gap <= target or not budget.left:
+    while counter.left:
+        stride = min(STRIDE, counter.left)
+        state = take_steps(rounded, rho, state, project, stride)
+        values, _ = ritz_pairs(S - state.W, project.vectors, k)
+        gap = float(values.sum()) - objective(S, state.H, rho)
+        counter.spend(stride, problem, gap)
+        if gap <= target or not counter.left:
             yield state, project.vectors
             project.afresh = True  # the offer failed, so an eigenvector was missed
-        if budget.steps >= review:
-            # A large tau moves W, which closes the slack; a small one moves H.
-            slack = slackness(H, W, rho)
-            tau = balanced_step(tau, state.L - anchor.L, W - anchor.W)
-            lean = leaning(slack, gap - slack)
-            tau *= lean if gap > ROUGH_TOL * rho * k else min(lean, 1)
-            # Only high accuracy needs a large tau. Unbounded, it can freeze H.
-            accuracy = max(rho * k / max(gap, target), 1)
-            tau = min(tau, natural_step(top.values, k, rho) * accuracy**0.5)
-            anchor, review = state, REVIEW * budget.steps
+
+        tau = state.tau
+        if counter.steps >= next_review:
+            tau = _reviewed_step(problem, state, anchor, top, gap, target)
+            anchor = state
+            next_review = REVIEW * counter.steps
         if 1 / WORTH_CHANGING < tau / state.tau < WORTH_CHANGING:
-            tau, M = state.tau, extrapolate(M, state.L + W / state.tau)
+            tau = state.tau
+            M = extrapolate(M, state.L + state.W / tau)
         else:
-            M = state.L + W / tau
+            M = state.L + state.W / tau
             extrapolate.forget()
         U = M.clip(-rho / tau, rho / tau)
-        state = Iterate(H, M - U, tau * U, tau)
+        state = Iterate(state.H, M - U, tau * U, tau)
+
+
+def _reviewed_step(
+    problem: Problem,
+    state: Iterate,
+    anchor: Iterate,
+    top: Bound,
+    gap: float,
+    target: float,
+) -> float:
+    """Choose tau afresh. A large one moves W and closes the slack; a small one, H."""
+    _, k, rho = problem
+    slack = slackness(state.H, state.W, rho)
+    tau = balanced_step(state.tau, state.L - anchor.L, state.W - anchor.W)
+    lean = leaning(slack, gap - slack)
+    is_rough = gap > ROUGH_TOL * rho * k
+    tau *= lean if is_rough else min(lean, 1)
+    # Only high accuracy needs a large tau. Unbounded, it can freeze H.
+    accuracy = max(rho * k / max(gap, target), 1)
+    return float(min(tau, natural_step(top.values, k, rho) * accuracy**0.5))

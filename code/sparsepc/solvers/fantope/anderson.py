@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..linalg import Array
+from ...core.linalg import Array
 
 MEMORY = 10  # the past moves that are combined
 RIDGE = 1e-5  # keeps the combination finite when past moves are nearly parallel
@@ -25,7 +25,8 @@ class Anderson:
     def __call__(self, x: Array, image: Array) -> Array:
         residual = (image - x).ravel()
         size = float(np.linalg.norm(residual))
-        last, self.last = self.last, (image, residual, size)
+        last = self.last
+        self.last = image, residual, size
         if last is None:
             return image
         old_image, old_residual, old_size = last
@@ -33,13 +34,16 @@ class Anderson:
             self.forget()
             return old_image
         change = residual - old_residual
-        if (length := np.linalg.norm(change)) <= RIDGE * size:
+        length = np.linalg.norm(change)
+        if length <= RIDGE * size:
             return image  # a steady drift, whose change is mere round-off
-        row, used = self.count % MEMORY, min(self.count + 1, MEMORY)
+        row = self.count % MEMORY
         self.count += 1
+        used = min(self.count, MEMORY)
         self.changes[row] = change / length
         self.moves[row] = (image - old_image).ravel() / length
-        changes, overlaps = self.changes[:used], self.overlaps[:used, :used]
+        changes = self.changes[:used]
+        overlaps = self.overlaps[:used, :used]
         overlaps[row] = overlaps[:, row] = changes @ changes[row]
         aim = changes @ residual.astype(np.float32)
         mixture = np.linalg.solve(overlaps + RIDGE * np.eye(used), aim)

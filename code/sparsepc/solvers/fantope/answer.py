@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..linalg import EPS, Array, Indices, submatrix
+from ...algorithms.fantope import objective
+from ...core.linalg import EPS, Array, Indices, submatrix
 from .admm import Iterate
-from .certificate import objective
 from .problem import LARGE, ROUND_OFF, Problem
-from .projection import project_fantope
+from .projection import nearest_feasible
 from .working_set import MOST, Progress
 
 FIRM = 1e-4  # a settled answer vouches for the leverages above this
@@ -29,18 +29,26 @@ def embed(block: Array, support: Indices, p: int) -> Array:
     return matrix
 
 
+def _valued(problem: Problem, support: Indices, H: Array) -> Answer:
+    value = objective(submatrix(problem.S, support), H, problem.rho)
+    return Answer(support, H, value)
+
+
 def read_answer(problem: Problem, progress: Progress, enough: float) -> Answer:
     """Cut H down to the sparse iterate's support, unless that forfeits the gap."""
-    S, k, rho = problem
-    state, order, answers = progress.state, progress.active.argsort(), []
+    k = problem.k
+    state = progress.state
+    order = progress.active.argsort()
+    answers = []
     for matrix, floor in ((state.L, ROUND_OFF), (state.H, ROUND_OFF), (state.H, EPS)):
         rows = order[matrix.diagonal()[order] > floor]
-        if len(rows) >= k:
-            support, H = progress.active[rows], submatrix(state.H, rows)
-            H = (H + H.T) / 2 if len(rows) == len(order) else project_fantope(H, k)
-            answers.append(Answer(support, H, objective(submatrix(S, support), H, rho)))
-            if answers[-1].value >= enough:
-                break
+        if len(rows) < k:
+            continue
+        H = submatrix(state.H, rows)
+        H = (H + H.T) / 2 if len(rows) == len(order) else nearest_feasible(H, k)
+        answers.append(_valued(problem, progress.active[rows], H))
+        if answers[-1].value >= enough:
+            break
     return max(answers, key=lambda answer: answer.value)
 
 
@@ -65,14 +73,17 @@ def narrowed(progress: Progress, answer: Answer) -> Progress:
 
 def pinned(problem: Problem, answer: Answer, giants: Indices) -> Answer:
     """Make these leverages exactly 1, since a huge variance magnifies any shortfall."""
-    S, k, rho = problem
-    H, rest = embed(answer.block, answer.support, len(S)), giants[:0]
-    H[giants], H[:, giants], H[giants, giants] = 0, 0, 1
-    if k > len(giants):
+    H = embed(answer.block, answer.support, len(problem.S))
+    H[giants] = 0
+    H[:, giants] = 0
+    H[giants, giants] = 1
+    support = giants
+    k_left = problem.k - len(giants)
+    if k_left > 0:
         rest = np.setdiff1d(answer.support, giants)
-        H[np.ix_(rest, rest)] = project_fantope(submatrix(H, rest), k - len(giants))
-    H = submatrix(H, support := np.union1d(rest, giants))
-    return Answer(support, H, objective(submatrix(S, support), H, rho))
+        H[np.ix_(rest, rest)] = nearest_feasible(submatrix(H, rest), k_left)
+        support = np.union1d(rest, giants)
+    return _valued(problem, support, submatrix(H, support))
 
 
 def doubts_if_settled(old: Answer, new: Answer) -> Indices | None:
@@ -81,11 +92,10 @@ def doubts_if_settled(old: Answer, new: Answer) -> Indices | None:
     It moves if H does, or if some leverage is nearer to `FIRM` than its last change.
     """
     either = np.union1d(old.support, new.support)
-    was, now = (
-        embed(H, either.searchsorted(support), len(either))
-        for support, H, _ in (old, new)
-    )
-    change, leverages = now - was, now.diagonal()
+    was = embed(old.block, either.searchsorted(old.support), len(either))
+    now = embed(new.block, either.searchsorted(new.support), len(either))
+    change = now - was
+    leverages = now.diagonal()
     wavering = np.abs(leverages - FIRM) < np.abs(change.diagonal())
     if np.linalg.norm(change) > SETTLED or wavering.any():
         return None

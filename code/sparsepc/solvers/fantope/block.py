@@ -1,22 +1,23 @@
 """Solve one dense block, by each block solver in turn, until its gap is certified."""
 
-from ..linalg import numerical_rank
+from ...algorithms.fantope import objective
+from ...core.linalg import numerical_rank
 from .accelerated import accelerated_admm
 from .admm import Iterate
-from .certificate import Bound, absorbing_dual, exact_bound, objective, try_bound
+from .certificate import Bound, absorbing_dual, exact_bound, try_bound
 from .descent import descend_dual
-from .problem import ROUND_OFF, Budget, Problem
+from .problem import ROUND_OFF, Problem, StepCounter
 from .ritz import SPARE_VECTORS
 from .single import single_admm
 from .step_size import natural_step
 
-# Each takes (problem, state, top, target, budget), and yields the states that it
+# Each takes (problem, state, top, target, counter), and yields the states that it
 # believes are finished. None is trusted, and all but the last may give up.
 SOLVERS = (descend_dual, single_admm, accelerated_admm)
 
 
 def solve_block(
-    problem: Problem, state: Iterate | None, target: float, budget: Budget
+    problem: Problem, state: Iterate | None, target: float, counter: StepCounter
 ) -> tuple[Iterate, Bound]:
     """Return a state within `target` of its bound, unless the steps run out."""
     S, k, rho = problem
@@ -29,8 +30,9 @@ def solve_block(
     if bound.proved <= objective(S, state.H, rho) + target:
         return state, bound
     for solver in SOLVERS:
-        for offer, vectors in solver(problem, state, bound, target, budget):
-            state, enough = offer, objective(S, offer.H, rho) + target
+        for offer, vectors in solver(problem, state, bound, target, counter):
+            state = offer
+            enough = objective(S, state.H, rho) + target
             bound = try_bound(S - state.W, k, vectors, enough)
             if bound.proved <= enough:
                 return state, bound

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
-from ..linalg import Array, eigenpairs, eigenvalues, orthonormal, times
-from ..loop import COARSE
+from ...algorithms.fantope import objective
+from ...core.linalg import COARSE, Array, eigenpairs, eigenvalues, orthonormal, times
 from .admm import Iterate
 from .ritz import ritz_pairs
 
@@ -20,17 +20,6 @@ class Bound(NamedTuple):
     proved: float
     values: Array
     vectors: Array
-
-
-def objective(S: Array, H: Array, rho: float) -> float:
-    """Return the value of a feasible H, which is a lower bound on the optimum."""
-    # BLAS has a quicker sum, but its rounding depends on where H lies in memory.
-    return float(np.vdot(S, H) - rho * np.abs(H).sum(dtype=float))
-
-
-def dual_bound(A: Array, k: int) -> float:
-    """Return an upper bound on the optimum, if A = S - W and every |W_ij| <= rho."""
-    return float(eigenvalues(A)[-k:].sum())
 
 
 def slackness(H: Array, W: Array, rho: float) -> float:
@@ -55,8 +44,10 @@ def try_bound(A: Array, k: int, V: Array, enough: float, depth: int = 1) -> Boun
     values, vectors = ritz_pairs(A, orthonormal(V), V.shape[1], depth)
     if values[-k:].sum() > enough:  # Ritz values understate, so there is no hope
         return Bound(np.inf, values, vectors)
-    if len(values) > k and (proved := confirmed_sum(A, values, vectors, k)) <= enough:
-        return Bound(proved, values, vectors)
+    if len(values) > k:
+        proved = confirmed_sum(A, values, vectors, k)
+        if proved <= enough:
+            return Bound(proved, values, vectors)
     return exact_bound(A, k, len(values))
 
 
@@ -67,14 +58,18 @@ def confirmed_sum(A: Array, values: Array, vectors: Array, k: int) -> float:
     they have missed nothing larger.
     """
     cut = int(np.diff(values[: len(values) - k + 1]).argmax()) + 1
-    level, values, V = values[cut - 1 : cut + 1].mean(), values[cut:], vectors[:, cut:]
+    level = values[cut - 1 : cut + 1].mean()  # the middle of the widest gap
+    values = values[cut:]
+    V = vectors[:, cut:]
     margin = values[-k] - level
     if margin <= COARSE * np.linalg.norm(A):  # round-off could decide the test
         return np.inf
     rest = (V * (2 * (values - level))) @ V.T
     rest -= A
     rest.flat[:: len(A) + 1] += level
-    if lapack.dpotrf(rest.T, lower=True, clean=False, overwrite_a=True)[1]:
+    _, indefinite = lapack.dpotrf(rest.T, lower=True, clean=False, overwrite_a=True)
+    if indefinite:
         return np.inf
     R = times(A, V) - V * values
-    return dual_bound(np.diag(values) + R.T @ R / margin, k)
+    raised = np.diag(values) + R.T @ R / margin
+    return float(eigenvalues(raised)[-k:].sum())

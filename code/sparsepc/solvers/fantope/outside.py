@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..linalg import Array, Indices, eigenpairs, largest, submatrix, times
+from ...core.linalg import Array, Indices, eigenpairs, submatrix, times
+from ...core.ties import largest
 from .certificate import Bound
 from .problem import Problem
 
@@ -33,12 +34,15 @@ def fit_outside(
     Each row of S - W should be orthogonal to the top eigenvectors V. That is least
     squares within a box, solved by gradient steps with Nesterov's weights.
     """
-    (S, k, rho), (_, values, V) = problem, inner
+    S, k, rho = problem
+    _, values, V = inner
     size = max(abs(values[-k]), rho)
-    if values[0] >= (lowest := values[-k] - NEAR * size):
+    lowest = values[-k] - NEAR * size
+    if values[0] >= lowest:  # then others may be as near
         values, V = eigenpairs(submatrix(S - W, active), len(active))
     V = V[:, values >= lowest]
-    band, aim = W[active], V.T @ S[active]
+    band = W[active]
+    aim = V.T @ S[active]
     push = np.zeros_like(aim)
     for step in range(FIT_STEPS):
         miss = aim - V.T @ band
@@ -48,7 +52,8 @@ def fit_outside(
         push = miss + step / (step + 3) * push
         band += V @ push
         band.clip(-rho, rho, out=band)
-    W[active], W[:, active] = band, band.T
+    W[active] = band
+    W[:, active] = band.T
 
 
 def newcomers(outer: Bound, level: float, active: Indices) -> Indices:

@@ -1,19 +1,17 @@
 """What every part of the solver is given: the problem, and the steps it may take."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf
 from typing import NamedTuple
 
-from ..linalg import Array
+from ...core.linalg import Array
+from ...core.parallel import Report
 
 ROUND_OFF = 1e-9  # a leverage below this counts as zero
 ROUGH_TOL = 1e-3  # the gap, over rho k, at which a solve has its rough shape
 STRIDE = 10  # the steps after which a block solver takes stock
 LARGE = 200  # from this many variables, a step's cost is mostly in their square
 INNER_SHARE = 0.9  # of a gap allowed, what is handed to the stage within
-
-Report = Callable[[int, float], None]
 
 
 class Problem(NamedTuple):
@@ -29,7 +27,7 @@ class TooMuchWorkError(Exception):
 
 
 @dataclass
-class Budget:
+class StepCounter:
     """Counts the steps, and the work: each step times the variables it moved."""
 
     limit: int

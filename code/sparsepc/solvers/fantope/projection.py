@@ -2,28 +2,25 @@
 
 import numpy as np
 
-from ..linalg import Array, eigenpairs
+from ...algorithms.fantope import cap_eigenvalues
+from ...core.linalg import Array, eigenpairs
 from .ritz import SPARE_VECTORS, ritz_pairs
 
 REFRESH = 100  # the steps between exact eigensolves, which find what tracking missed
 
 
-def cap_eigenvalues(values: Array, k: int) -> Array:
-    """Return clip(values - theta, 0, 1) for the theta that makes the sum k."""
+def capped(values: Array, k: int) -> Array:
+    """Apply `cap_eigenvalues` to ascending values, unless the top k stand clear."""
     if len(values) == k or values[-k] - values[-k - 1] >= 1:
         return (np.arange(len(values)) >= len(values) - k).astype(float)
-    values = (values - values[-k]).clip(-2, 2)  # the same answer, with less round-off
-    # The sum is linear in theta between these knots, so interpolation is exact.
-    knots = np.sort(np.concatenate([values - 1, values]))
-    sums = (values - knots[:, None]).clip(0, 1).sum(axis=1)
-    theta = np.interp(-k, -sums, knots)
-    return (values - theta).clip(0, 1)
+    near_zero = (values - values[-k]).clip(-2, 2)  # the same answer, less round-off
+    return cap_eigenvalues(near_zero, k)
 
 
-def project_fantope(A: Array, k: int) -> Array:
-    """Return the point of the Fantope nearest to the symmetric matrix A."""
+def nearest_feasible(A: Array, k: int) -> Array:
+    """Do as `project_fantope` does, with a result that is exactly symmetric."""
     values, vectors = eigenpairs(A, len(A))
-    root = vectors * np.sqrt(cap_eigenvalues(values, k))
+    root = vectors * np.sqrt(capped(values, k))
     return root @ root.T
 
 
@@ -35,7 +32,9 @@ class TrackingProjector:
     """
 
     def __init__(self, k: int, vectors: Array) -> None:
-        self.k, self.vectors, self.calls = k, vectors, 0
+        self.k = k
+        self.vectors = vectors
+        self.calls = 0
         # Past rank k, the top eigenvectors of S - W are a poor guess at those of H.
         self.afresh = vectors.shape[1] > k + SPARE_VECTORS
 
@@ -46,10 +45,11 @@ class TrackingProjector:
             values, vectors = eigenpairs(A, count)
         else:
             values, vectors = ritz_pairs(A, self.vectors, count)
-        weights = cap_eigenvalues(values, self.k)
+        weights = capped(values, self.k)
         rank = int(np.count_nonzero(weights))
         # Each rank beyond k is a tie in S - W, and one tie has others near it.
         spare = max(SPARE_VECTORS, rank - self.k)
-        self.vectors, self.afresh = vectors[:, -rank - spare :], False
+        self.vectors = vectors[:, -rank - spare :]
+        self.afresh = False
         top = vectors[:, -rank:].astype(A.dtype, copy=False)
         return (top * weights[-rank:].astype(A.dtype, copy=False)) @ top.T

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..linalg import Array, eigenpairs, orthonormal, times
+from ...core.linalg import Array, eigenpairs, orthonormal, times
 
 SPARE_VECTORS = 3  # followed beyond those in use, so that a newcomer is seen in time
 

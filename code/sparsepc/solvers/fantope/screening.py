@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from ..covariance import Covariance
-from ..linalg import Array, Indices
+from ...core.covariance import MAX_DENSE, Covariance
+from ...core.linalg import Array, Indices
 
-MAX_DENSE = 4000
 GIANT = 1000  # a variance this many times the norm of the rest dwarfs it
 
 

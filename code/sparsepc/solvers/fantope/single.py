@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from ...algorithms.fantope import objective
 from .accelerated import accelerated_admm
 from .admm import Iterate
-from .certificate import Bound, Candidates, objective
-from .problem import LARGE, Budget, Problem
+from .certificate import Bound, Candidates
+from .problem import LARGE, Problem, StepCounter
 from .projection import TrackingProjector
 
 BLUR = 4 * float(np.finfo(np.float32).eps)  # round-off in the gap, with a margin
@@ -16,11 +17,11 @@ PATIENCE = 1000  # the most steps, in case round-off keeps the goal out of reach
 
 
 def single_admm(
-    problem: Problem, state: Iterate, top: Bound, target: float, budget: Budget
+    problem: Problem, state: Iterate, top: Bound, target: float, counter: StepCounter
 ) -> Candidates:
     """Lower the gap as far as single precision can see it, at half the cost a step."""
     S, k, rho = problem
-    if len(S) < LARGE or not budget.left:
+    if len(S) < LARGE or not counter.left:
         return
     size = float(np.linalg.norm(S)) + rho * k * len(S)  # of the objective's two terms
     goal = max(target, BLUR * size)
@@ -33,10 +34,10 @@ def single_admm(
     L: Any = state.L.astype(np.float32)
     Z: Any = (state.W / rho).astype(np.float32)
     start = Iterate(state.H, L, Z, float(state.tau / rho))
-    share = replace(budget, limit=min(budget.limit, budget.steps + PATIENCE))
+    share = replace(counter, limit=min(counter.limit, counter.steps + PATIENCE))
     rough, vectors = next(accelerated_admm(scaled, start, top, goal / rho, share))
-    budget.steps = share.steps
-    budget.work = share.work
+    counter.steps = share.steps
+    counter.work = share.work
     yield _in_double(rough, TrackingProjector(k, vectors), rho), vectors
 
 

@@ -1,23 +1,24 @@
 """The Fantope solver's front door: screen, solve, and say how the solve ended."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..covariance import Covariance, checked_covariance
-from ..linalg import EPS, Indices, submatrix
-from ..loop import COARSE
-from ..messages import warn_unconverged
-from ..settings import check_count, check_fantope_settings, check_number
+from ...core.covariance import Covariance, checked_covariance
+from ...core.linalg import Indices, submatrix
+from ...core.parallel import Report
+from ...core.settings import check_count, check_number, refuse
 from .admm import Iterate
 from .answer import Answer, doubts_if_settled, narrowed, pinned, read_answer
 from .certificate import absorbing_dual
-from .problem import INNER_SHARE, ROUGH_TOL, Budget, Problem, Report
-from .result import FantopeResult
+from .goals import TOL, Goals, goals_of, judge
+from .problem import INNER_SHARE, Problem, StepCounter
+from .result import FantopeResult, Workings
 from .screening import screen, tame
 from .working_set import Progress, solve_growing
 
-TOL, MAX_ITER = 1e-8, 50_000
-NOISE = 200 * EPS  # a generous bound on the error in an eigenvalue, over the norm of S
+MAX_ITER = 50_000
 EASY_WORK = 100_000  # steps times variables; until then a solve does not just settle
 WARM_RANGE = 0.1  # from a penalty further off than this share, a cold start is as quick
 
@@ -73,9 +74,19 @@ def fantope_admm(
     >>> fit.support, fit.components.round(2)
     (array([0, 1]), array([[0.71, 0.71, 0.  ]]))
     """
-    check_fantope_settings(locals())
-    penalty, covariance = check_number(penalty, "penalty"), checked_covariance(S)
-    return solve_fantope(covariance, n_components, penalty, tol, max_iter, warm_start)
+    check_count(n_components, "n_components")
+    check_fantope_stopping(tol, max_iter)
+    rho = check_number(penalty, "penalty")
+    covariance = checked_covariance(S)
+    return solve_fantope(covariance, n_components, rho, tol, max_iter, warm_start)
+
+
+def check_fantope_stopping(tol: Any, max_iter: Any) -> None:
+    if not isinstance(tol, str):
+        check_number(tol, "tol")
+    elif tol != "auto":
+        refuse("tol", 'a number or "auto"', tol)
+    check_count(max_iter, "max_iter")
 
 
 def solve_fantope(
@@ -91,68 +102,66 @@ def solve_fantope(
     """Do the work of `fantope_admm` on a covariance that need not be held in full."""
     p = len(covariance.variances)
     k = check_count(n_components, "n_components", p)
-    linked, isolated = screen(covariance, k, rho := float(penalty))
+    rho = float(penalty)
+
+    # 1. Screen out the variables that the optimum can do without.
+    linked, isolated = screen(covariance, k, rho)
     kept = np.sort(np.concatenate([linked, isolated]))
-    if warm := _if_near(warm_start, p, k, rho):
-        kept = np.union1d(kept, warm._kept[warm._progress.active])
-    whole = covariance.among(kept).covariance()
-    S = tame(whole, kept.searchsorted(isolated), rho)
-    problem, budget = Problem(S, k, rho), Budget(max_iter, report, max_work)
-    floor = NOISE * k * (float(np.vdot(S, S)) ** 0.5 + rho)
-    target = max(asked := (TOL if tol == "auto" else float(tol)) * rho * k, floor)
-    first = max(target, ROUGH_TOL * rho * k * (tol == "auto"))
+    warm = _if_near(warm_start, p, k, rho)
+    if warm:
+        kept = np.union1d(kept, warm.workings.kept[warm.workings.progress.active])
+    whole = covariance.among(kept).matrix()
+    problem = Problem(tame(whole, kept.searchsorted(isolated), rho), k, rho)
+
+    # 2. Solve.
+    counter = StepCounter(max_iter, report, max_work)
+    goals = goals_of(problem, tol)
     start = _resume(warm, kept, problem) if warm else None
-    progress, answer, doubts = _tighten(problem, start, first, target, budget)
-    if (removed := whole.diagonal() - S.diagonal()).any():
+    progress, answer, doubts = _tighten(problem, start, goals, counter)
+
+    # 3. Give back any variance that was tamed, and say how the solve ended.
+    removed = whole.diagonal() - problem.S.diagonal()
+    if removed.any():
         answer = pinned(problem, answer, np.flatnonzero(removed))
     gap = max(progress.bound - answer.value, 0.0)
-    # Beside one huge variance, round-off can hide the other components.
-    leading = np.sort(abs(S.diagonal()))[-k:]
-    blurred = floor > max(asked, COARSE * k * leading[leading > 0].min(initial=np.inf))
-    if doubts is not None:
-        ending = "settled"
-    elif gap > target and not budget.left:
-        ending = "max_iter"
-    else:
-        ending = "round-off" if max(gap, floor) >= asked else "tol"
-    if not (converged := not blurred and (doubts is not None or bool(gap <= target))):
-        reached, stuck = max(gap, floor), ending != "max_iter"
-        warn_unconverged("The duality gap", budget.steps, reached, asked, stuck)
+    ending, converged = judge(goals, gap, counter, settled=doubts is not None)
     return FantopeResult(
         support=kept[answer.support],
         block=answer.block,
         objective=answer.value + float(removed.sum()),
         gap=gap,
         converged=converged,
-        n_iter=budget.steps,
+        n_iter=counter.steps,
         n_components=k,
         penalty=rho,
-        _covariance=covariance,
-        _inside=submatrix(whole, answer.support),
-        _kept=kept,
-        _progress=progress,
+        workings=Workings(covariance, submatrix(whole, answer.support), kept, progress),
         ending=ending,
         doubtful=() if doubts is None else tuple(kept[doubts].tolist()),
     )
 
 
 def _tighten(
-    problem: Problem, state: Progress | None, goal: float, target: float, budget: Budget
+    problem: Problem, state: Progress | None, goals: Goals, counter: StepCounter
 ) -> tuple[Progress, Answer, Indices | None]:
-    """Cut the gap tenfold at a time, from `goal` to `target` or until H settles."""
+    """Cut the gap tenfold at a time, until it meets the target or H settles.
+
+    If H settles, the last thing returned is the variables that are still in doubt.
+    """
+    goal = goals.first
     last: Answer | None = None
     while True:
         # The share leaves room for the cut that reads off the support.
-        state = solve_growing(problem, state, INNER_SHARE * goal, budget)
+        state = solve_growing(problem, state, INNER_SHARE * goal, counter)
         answer = read_answer(problem, state, state.bound - goal)
         gap = state.bound - answer.value
-        if gap <= target or goal == target or not budget.left:
+        if gap <= goals.target or goal == goals.target or not counter.left:
             return state, answer, None
-        laborious = budget.work > EASY_WORK
-        doubts = doubts_if_settled(last, answer) if last and laborious else None
-        if doubts is not None:
-            return state, answer, doubts
-        last, goal = answer, max(min(gap, goal) / 10, target)
+        if last and counter.work > EASY_WORK:
+            doubts = doubts_if_settled(last, answer)
+            if doubts is not None:
+                return state, answer, doubts
+        last = answer
+        goal = max(min(gap, goal) / 10, goals.target)
         state = narrowed(state, answer)
 
 
@@ -162,7 +171,7 @@ def _if_near(warm: object, p: int, k: int, rho: float) -> FantopeResult | None:
         return None
     if not isinstance(warm, FantopeResult):
         raise TypeError("warm_start must be a result of fantope_admm.")
-    earlier = len(warm._covariance.variances), warm.n_components
+    earlier = warm.workings.p, warm.n_components
     if earlier != (p, k):
         raise ValueError(f"warm_start has (p, k) = {earlier}, but {(p, k)} is needed.")
     return warm if abs(rho - warm.penalty) <= WARM_RANGE * warm.penalty else None
@@ -171,8 +180,9 @@ def _if_near(warm: object, p: int, k: int, rho: float) -> FantopeResult | None:
 def _resume(warm: FantopeResult, kept: Indices, problem: Problem) -> Progress:
     """Carry an earlier state over to this problem's variables and penalty."""
     S, _, rho = problem
-    old, ratio = warm._progress, rho / warm.penalty if warm.penalty else 1.0
-    active = np.searchsorted(kept, warm._kept[old.active])
+    old = warm.workings.progress
+    ratio = rho / warm.penalty if warm.penalty else 1.0
+    active = np.searchsorted(kept, warm.workings.kept[old.active])
     inner = (old.state.W * ratio).clip(-rho, rho)
     W = absorbing_dual(S, rho)
     W[np.ix_(active, active)] = inner

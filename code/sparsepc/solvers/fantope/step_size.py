@@ -2,7 +2,7 @@
 
 from numpy.linalg import norm
 
-from ..linalg import Array
+from ...core.linalg import Array
 
 LARGEST_RATIO = 16  # a ratio beyond this says which way to move tau, not how far
 
@@ -19,5 +19,10 @@ def balanced_step(tau: float, primal_move: Array, dual_move: Array) -> float:
 
 def leaning(top: float, bottom: float) -> float:
     """Return the square root of a ratio that is kept within `LARGEST_RATIO` of 1."""
-    ratio = top / bottom if bottom > 0 else LARGEST_RATIO if top > 0 else 1
+    if bottom > 0:
+        ratio = top / bottom
+    elif top > 0:
+        ratio = LARGEST_RATIO
+    else:
+        ratio = 1
     return float(min(max(ratio, 1 / LARGEST_RATIO), LARGEST_RATIO) ** 0.5)

@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..linalg import Array, Indices, submatrix
+from ...algorithms.fantope import objective
+from ...core.linalg import Array, Indices, submatrix
 from .admm import Iterate
 from .block import solve_block
-from .certificate import absorbing_dual, exact_bound, objective, try_bound
+from .certificate import Bound, absorbing_dual, exact_bound, try_bound
 from .outside import fit_outside, newcomers, suspects
-from .problem import INNER_SHARE, ROUGH_TOL, Budget, Problem
+from .problem import INNER_SHARE, ROUGH_TOL, Problem, StepCounter
 from .ritz import SPARE_VECTORS, random_block, ritz_pairs
 
 SMALLEST = 80  # with no more variables than this, all are active from the start
@@ -29,50 +30,90 @@ class Progress:
 
 
 def solve_growing(
-    problem: Problem, warm: Progress | None, target: float, budget: Budget
+    problem: Problem, warm: Progress | None, target: float, counter: StepCounter
 ) -> Progress:
     """Return a state within `target` of its bound, unless the steps run out."""
-    (S, k, rho), p = problem, len(problem.S)
+    S, k, rho = problem
+    p = len(S)
     W = absorbing_dual(S, rho) if warm is None else warm.W
-    state, active = (None, np.arange(p)) if warm is None else (warm.state, warm.active)
-    probes = random_block(p, k + SPARE_VECTORS)
-    if warm is None and p > max(SMALLEST, 2 * k) and rho * k > target:
-        probes = ritz_pairs(S - W, probes, k + SPARE_VECTORS, DEPTH)[1]
-        active = suspects(problem, probes[:, -k:])
-    goal, least = ROUGH_TOL * rho * k, np.inf
+    state = None if warm is None else warm.state
+    active, probes = _first_set(problem, warm, W, target)
+    goal = ROUGH_TOL * rho * k
+    least_gap = np.inf
     while len(active) <= MOST * p:
-        block, goal = Problem(submatrix(S, active), k, rho), max(goal, target)
-        state, inner = solve_block(
-            block, _padded(state, W, active), INNER_SHARE * goal, budget
-        )
+        # 1. Solve on the set.
+        goal = max(goal, target)
+        block = Problem(submatrix(S, active), k, rho)
+        start = _padded(state, W, active)
+        state, inner = solve_block(block, start, INNER_SHARE * goal, counter)
+
+        # 2. Extend the dual to the other variables, and try to certify them all.
         W[np.ix_(active, active)] = state.W
         fit_outside(problem, W, active, inner, goal / TIGHTEN)
-        seeds = np.zeros((p, len(inner.values)))
-        seeds[active] = inner.vectors
-        seeds = np.hstack([seeds, probes[:, :SPARE_VECTORS]])
         enough = objective(block.S, state.H, rho) + target
-        outer = try_bound(S - W, k, seeds, enough, DEPTH)
+        outer = try_bound(S - W, k, _seeds(inner, active, probes), enough, DEPTH)
         if outer.proved <= enough:
             return Progress(active, state, W, outer.proved)
-        if (gap := outer.values[-k:].sum() - enough) < least:
-            least, best = gap, Progress(active, state, W.copy())
-        if not budget.left:  # a round cut short can be worse than the one before
+        gap = outer.values[-k:].sum() - enough
+        if gap < least_gap:
+            least_gap = gap
+            best = Progress(active, state, W.copy())
+        if not counter.left:  # a round cut short can be worse than the one before
             return replace(best, bound=exact_bound(S - best.W, k, k).proved)
+
+        # 3. Admit the variables that stand in the way.
         probes = outer.vectors[:, -k - SPARE_VECTORS :]
         excess = outer.values[-k:].sum() - inner.values[-k:].sum()
         if excess > goal or goal == target:
             level = min(inner.values[-k], outer.values[-k - 1])
             active = np.concatenate([active, newcomers(outer, level, active)])
         goal = max(excess, goal) / TIGHTEN
-    active = np.concatenate([active, np.delete(np.arange(p), active)])
+    return _solve_whole(problem, state, W, active, target, counter)
+
+
+def _first_set(
+    problem: Problem, warm: Progress | None, W: Array, target: float
+) -> tuple[Indices, Array]:
+    """Return the variables to start with, and vectors that probe for others."""
+    S, k, rho = problem
+    p = len(S)
+    probes = random_block(p, k + SPARE_VECTORS)
+    if warm is not None:
+        return warm.active, probes
+    if p <= max(SMALLEST, 2 * k) or rho * k <= target:
+        return np.arange(p), probes
+    _, probes = ritz_pairs(S - W, probes, k + SPARE_VECTORS, DEPTH)
+    return suspects(problem, probes[:, -k:]), probes
+
+
+def _seeds(inner: Bound, active: Indices, probes: Array) -> Array:
+    """Return the set's top eigenvectors among all the variables, and a few probes."""
+    vectors = np.zeros((len(probes), len(inner.values)))
+    vectors[active] = inner.vectors
+    return np.hstack([vectors, probes[:, :SPARE_VECTORS]])
+
+
+def _solve_whole(
+    problem: Problem,
+    state: Iterate | None,
+    W: Array,
+    active: Indices,
+    target: float,
+    counter: StepCounter,
+) -> Progress:
+    """Admit every variable that is still outside, and finish."""
+    S, k, rho = problem
+    active = np.concatenate([active, np.delete(np.arange(len(S)), active)])
     block = Problem(submatrix(S, active), k, rho)
-    state, inner = solve_block(block, _padded(state, W, active), target, budget)
-    return Progress(active, state, submatrix(state.W, active.argsort()), inner.proved)
+    state, bound = solve_block(block, _padded(state, W, active), target, counter)
+    return Progress(active, state, submatrix(state.W, active.argsort()), bound.proved)
 
 
 def _padded(state: Iterate | None, W: Array, active: Indices) -> Iterate | None:
     """Extend a state to the variables that have joined since, at leverage zero."""
     if state is None:
         return None
-    H, L = (np.pad(M, (0, len(active) - len(M))) for M in (state.H, state.L))
+    joined = len(active) - len(state.H)
+    H = np.pad(state.H, (0, joined))
+    L = np.pad(state.L, (0, joined))
     return Iterate(H, L, submatrix(W, active), state.tau)

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ... import PowerPCA
-from ...solvers.linalg import Array
+from ...core.linalg import Array
 from ..metrics import where
 from .style import BLUE, GREY, INK, ORANGE, POWER, dots, legend_above, panels
 

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ... import PowerPCA
-from ...solvers.thresholds import hard_threshold, soft_threshold
+from ...algorithms.sparse_power import hard_threshold, soft_threshold
 from ..metrics import where
 from .style import BLUE, GREY, INK, PALE, POWER, PURPLE, panels, shades
 

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import Figure
 
-from ...solvers.branching import Node, children, contenders, tree
-from ...solvers.covariance import MatrixCovariance
+from ...core.covariance import MatrixCovariance
+from ...solvers.optimum.branching import Node, children, contenders, tree
 from ..metrics import summarise, where
 from ..single.optima import BY_HAND
 from .style import BLUE, GREY, INK, PALE, POWER, panels

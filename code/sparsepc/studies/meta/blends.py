@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 
 from ... import FantopePCA, MetaSparsePCA
+from ...core.linalg import Array, eigenvalues
 from ...datasets import factor_loadings, factor_rows
-from ...solvers.linalg import Array, eigenvalues
 from ..runner import Rows, Study
 from .generators import task_labels
 from .harder import UNION, K

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ... import MetaSparsePCA
+from ...core.linalg import eigenpairs
 from ...datasets import factor_loadings, factor_tasks
 from ...sample.pooling import RowSample
-from ...solvers.linalg import eigenpairs
 from ..runner import Rows, Study
 from .generators import task_labels
 from .harder import UNION, K
@@ -22,9 +22,9 @@ def arrive(
     for m in counts:
         X, tasks = rows[: m * n], task_labels(m, n)
         sparse = MetaSparsePCA(K).fit(X, tasks=tasks).projection_.diagonal()
-        dense = (
-            eigenpairs(RowSample(X, tasks).covariance.covariance(), K)[1] ** 2
-        ).sum(axis=1)
+        dense = (eigenpairs(RowSample(X, tasks).covariance.matrix(), K)[1] ** 2).sum(
+            axis=1
+        )
         for j in range(p):
             yield {
                 "m": m,

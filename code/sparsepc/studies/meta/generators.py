@@ -6,8 +6,8 @@ import numpy as np
 from scipy.linalg import block_diag
 from scipy.stats import ortho_group
 
+from ...core.linalg import Array
 from ...datasets import factor_loadings, factor_rows, factor_tasks
-from ...solvers.linalg import Array
 
 # Readers' programs import the harder family from here.
 __all__ = ["factor_loadings", "factor_rows", "factor_tasks"]

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ... import FantopePCA, MetaSparsePCA, fantope_admm
+from ...core.covariance import MatrixCovariance, strongest_links
+from ...core.linalg import Array, Indices, eigenpairs
+from ...core.ties import largest
 from ...datasets import factor_loadings, factor_rows, factor_tasks
-from ...solvers.covariance import MatrixCovariance, strongest_links
-from ...solvers.linalg import Array, Indices, eigenpairs, largest
 from ..metrics import recovers
 from ..runner import Row, Rows, Study
 from .generators import task_labels, textbook_penalty

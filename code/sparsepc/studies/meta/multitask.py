@@ -6,10 +6,10 @@ import numpy as np
 from numpy.linalg import norm
 
 from ... import fantope_admm
+from ...core.linalg import Array
 from ...solvers.fantope.admm import RELAXATION
-from ...solvers.fantope.projection import project_fantope
+from ...solvers.fantope.projection import nearest_feasible
 from ...solvers.fantope.step_size import balanced_step
-from ...solvers.linalg import Array
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def multitask_fit(
     L = W = np.zeros_like(S)
     tau, adapt_at, anchor = float(norm(S) / len(S)), 10.0, (L, W)
     for step in range(1, max_iter + 1):
-        H = np.array([project_fantope(A, k) for A in L + (S - W) / tau])
+        H = np.array([nearest_feasible(A, k) for A in L + (S - W) / tau])
         M = L + W / tau + RELAXATION * (H - L)
         W = project_l1_balls(tau * M, rho)
         L = M - W / tau

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.signal import lfilter
 
 from ... import MetaSparsePCA, StructureWarning
+from ...core.linalg import Array
 from ...datasets import factor_loadings, factor_rows
-from ...sample.noise import UNRULY, noise_maxima
 from ...sample.pooling import RowSample
-from ...solvers.linalg import Array
+from ...tuning.noise import UNRULY, noise_maxima
 from ..metrics import recovers, support_scores
 from ..runner import Row, Rows, Study
 from .generators import task_labels, textbook_penalty
@@ -64,9 +64,7 @@ def stress(rng: np.random.Generator, scenario: str) -> Rows:
     case = SCENARIOS[scenario]
     X, tasks = case.draw(rng), task_labels(case.m, case.n)
     groups = np.arange(len(X)) // case.group_size if case.group_size else None
-    error = (
-        RowSample(X, tasks).covariance.covariance() - case.loadings.T @ case.loadings
-    )
+    error = RowSample(X, tasks).covariance.matrix() - case.loadings.T @ case.loadings
     noise = np.abs(np.triu(error, 1)).max()
     constant = POOLED_CONSTANT * textbook_penalty(case.p, len(X) - case.m)
     penalties: dict[str, float | str] = {

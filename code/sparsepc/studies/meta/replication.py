@@ -5,8 +5,9 @@ from itertools import islice
 import numpy as np
 
 from ... import FantopePCA, MetaSparsePCA, fantope_admm
+from ...core.linalg import Array, eigenpairs
+from ...core.ties import largest
 from ...solvers.fantope.problem import ROUND_OFF
-from ...solvers.linalg import Array, eigenpairs, largest
 from ..metrics import recovers
 from ..runner import Row, Rows, Study
 from ..textbook import textbook_admm

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ... import MetaSparsePCA
+from ...core.linalg import Array
 from ...datasets import factor_loadings, factor_rows, factor_tasks
-from ...solvers.linalg import Array
 from ..runner import Rows, Study
 from ..single.tables import personality
 from .harder import K

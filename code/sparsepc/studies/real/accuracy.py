@@ -4,8 +4,9 @@ from functools import partial
 
 import numpy as np
 
-from ...solvers.covariance import MatrixCovariance, strongest_links
-from ...solvers.linalg import Indices, eigenpairs, largest
+from ...core.covariance import MatrixCovariance, strongest_links
+from ...core.linalg import Indices, eigenpairs
+from ...core.ties import largest
 from ..runner import Rows
 from .fits import (
     BOTH,

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ... import FantopePCA, MetaSparsePCA
-from ...solvers.linalg import Array, Indices, eigenpairs
+from ...core.linalg import Array, Indices, eigenpairs
 from ..meta.generators import textbook_penalty
 from ..runner import Rows
 from .datasets import atlas

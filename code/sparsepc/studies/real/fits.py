@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from ... import fantope_admm
+from ...core.linalg import Array, Indices
 from ...sample.pooling import RowSample
 from ...solvers.fantope.result import FantopeResult
-from ...solvers.linalg import Array, Indices
 from ..metrics import support_scores
 from ..runner import Row, Rows, Study
 from .datasets import Cohort, cohort
@@ -58,7 +58,7 @@ def correlation(data: Cohort, members: Indices, scale: bool | str = True) -> Arr
     """Pool these subjects, centring afresh so that no other subject plays a part."""
     codes = np.unique(data.tasks[members], return_inverse=True)[1]
     sample = RowSample(stack(data, members), spread(data, members, codes), scale=scale)
-    return sample.covariance.covariance()
+    return sample.covariance.matrix()
 
 
 def rule_penalty(S: Array, quantile: float = QUANTILE) -> float:

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ... import FantopePCA, MetaSparsePCA, fantope_admm
-from ...penalties import fit_of_size
+from ...core.linalg import Array, Indices
+from ...core.shares import projected_shares
 from ...sample.pooling import RowSample
-from ...shares import projected_shares
-from ...solvers.linalg import Array, Indices
+from ...tuning.penalties import fit_of_size
 from ..runner import Row, Rows
 from .fits import (
     ALL_THREE,

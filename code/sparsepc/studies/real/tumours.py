@@ -3,8 +3,8 @@
 import numpy as np
 
 from ... import MetaSparsePCA
-from ...sample.noise import noise_maxima
 from ...sample.pooling import RowSample
+from ...tuning.noise import noise_maxima
 from ..runner import Rows
 from .fits import K, correlation, prepared, real_study, rule_fit, stack
 

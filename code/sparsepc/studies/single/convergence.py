@@ -1,12 +1,14 @@
 """The power loop watched step by step, on matrices whose answer is known."""
 
+from itertools import islice
+
 import numpy as np
 from numpy.linalg import norm
 
 from ... import sparse_power_method
+from ...algorithms.power import power_steps
+from ...core.linalg import Array, orthonormal
 from ...datasets import planted, spiked
-from ...solvers.linalg import Array, orthonormal
-from ...solvers.loop import power_loop
 from ..runner import Rows, Study
 
 P = 30
@@ -14,20 +16,13 @@ P = 30
 
 def watch(X: Array, start: Array, top: Array, steps: int) -> Rows:
     """Yield each step's tangent of the angle to `top`, and its residual."""
-    iterates = []
-
-    def record(g: Array) -> Array:
-        iterates.append(g / norm(g))
-        return g
-
-    run = power_loop(X, start, record, tol=-1, max_iter=steps + 1)
-    for step, (v, residual) in enumerate(zip(iterates, run.residuals, strict=False)):
-        cosine = max(abs(v @ top), 1e-300)
+    for count, step in enumerate(islice(power_steps(X, start), steps + 1)):
+        along = step.v @ top
         yield {
-            "step": step,
-            "sine": norm(v - (v @ top) * top),
-            "cosine": cosine,
-            "residual": residual,
+            "step": count,
+            "sine": norm(step.v - along * top),
+            "cosine": max(abs(along), 1e-300),
+            "residual": step.residual,
         }
 
 

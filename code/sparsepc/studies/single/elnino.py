@@ -8,7 +8,8 @@ import pandas as pd
 from scipy.signal import detrend
 
 from ... import PowerPCA, SparsePowerPCA, sparse_pls
-from ...solvers.linalg import Array, largest
+from ...core.linalg import Array
+from ...core.ties import largest
 from ..runner import Row, Rows, Study
 from .climate import (
     EL_NINO,

@@ -8,16 +8,15 @@ from sklearn.decomposition import SparsePCA
 from sklearn.exceptions import ConvergenceWarning as TheirWarning
 
 from ... import JointSparsePCA, SparsePowerPCA, power_method
+from ...core.linalg import Array, Mask
+from ...core.operator import Operator
+from ...core.rotation import varimax
+from ...core.shares import predicted_share
 from ...datasets import blocks
-from ...lists import lists_of
-from ...sample.centring import Mask
 from ...sample.pooling import RowSample
-from ...shares import predicted_share
-from ...solvers.joint import TOL
-from ...solvers.linalg import Array
-from ...solvers.loop import MAX_ITER
-from ...solvers.operator import Operator
-from ...solvers.rotation import varimax
+from ...solvers.joint.solve import TOL
+from ...solvers.power.run import Stopping
+from ...tuning.lists import lists_of
 from ..runner import Rows, Study
 from .fresh_tables import SOURCES, fresh_table
 from .rivals import refit
@@ -76,7 +75,7 @@ def _rivals(Z: Array, k: int, rng: np.random.Generator) -> dict[str, Array]:
     draws = (np.sort(rng.choice(Z.shape[1], s, replace=False)) for s in lengths)
     return {
         "cut": ours,
-        "cut, unshortened": lists_of(RowSample(Z), k, False, TOL, MAX_ITER).run.V,
+        "cut, unshortened": lists_of(RowSample(Z), k, False, Stopping(TOL)).run.V,
         "varimax": varimax_and_cut(Z, k),
         "scikit-learn": usual.components_,
         "scikit-learn, matched": dictionary(Z, k, lengths.mean()),

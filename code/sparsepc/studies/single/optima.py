@@ -6,8 +6,8 @@ import numpy as np
 from numpy.linalg import norm
 
 from ... import Optimum, optimal_component, power_method
+from ...core.linalg import Array
 from ...datasets import planted, spiked
-from ...solvers.linalg import Array
 from ..metrics import subspace_distance, support_scores
 from ..runner import Rows, Study
 from .climate import sea_temperature

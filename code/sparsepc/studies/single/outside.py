@@ -7,7 +7,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import train_test_split
 
 from ... import FantopePCA, JointSparsePCA, power_method
-from ...solvers.linalg import Array
+from ...core.linalg import Array
 from ..runner import Rows, Study
 from .several import contenders, rotated
 from .tables import personality, tissues

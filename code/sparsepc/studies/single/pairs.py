@@ -3,7 +3,7 @@
 import numpy as np
 
 from ... import SparsePLS
-from ...solvers.linalg import Array
+from ...core.linalg import Array
 from ..metrics import support_scores
 from ..runner import Row, Rows, Study
 

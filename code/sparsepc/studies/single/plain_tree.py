@@ -5,7 +5,7 @@ It shares no code with `solvers/branching.py`, so each is a check on the other.
 
 import numpy as np
 
-from ...solvers.linalg import Array
+from ...core.linalg import Array
 
 
 def has_rival(A: Array, r: int, level: float) -> bool:

@@ -8,9 +8,10 @@ import numpy as np
 from sklearn.decomposition import SparsePCA
 
 from ... import fantope_admm, power_method, sparse_power_method
+from ...core.linalg import Array
+from ...core.ties import largest
 from ...datasets import spiked
-from ...solvers.linalg import Array, largest
-from ...solvers.search import best_on
+from ...solvers.sparse.search import best_on
 from ..metrics import angle, vector_scores
 from ..runner import Rows, Study
 
@@ -33,7 +34,7 @@ def at_size(
 def refit(X: Array, support: np.ndarray) -> Array:
     """Return the leading component among these variables alone."""
     v = np.zeros(X.shape[1])
-    v[support] = best_on(X, support)[2]
+    v[support] = best_on(X, support).weights
     return v
 
 

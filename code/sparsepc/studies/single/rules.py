@@ -14,11 +14,11 @@ from ... import (
     sparse_power_method,
     stability_selection,
 )
+from ...core.linalg import Array
+from ...core.settings import RULES
 from ...datasets import decaying, planted, spiked
-from ...solvers.linalg import Array
-from ...solvers.search import best_on
-from ...solvers.settings import RULES
-from ...solvers.starts import N_STARTS, SHORTLISTED
+from ...solvers.sparse.search import best_on
+from ...solvers.sparse.starts import N_STARTS, SHORTLISTED
 from ..metrics import vector_scores
 from ..runner import Rows, Study
 from .duel import sparse_pca
@@ -46,7 +46,7 @@ def tune(
     shares = stability_selection(X, STABLE_SIZE, n_subsamples=50)
     stable = np.flatnonzero(shares >= min(STABLE_SHARE, shares.max()))
     fits["stability"] = np.zeros(p)
-    fits["stability"][stable] = best_on(centred, stable)[2]
+    fits["stability"][stable] = best_on(centred, stable).weights
     for rule, fit in fits.items():
         # The variance of a new row along the fit, against the best possible.
         captured = (1 + strength * (fit @ v) ** 2) / (1 + strength)

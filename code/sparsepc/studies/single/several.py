@@ -9,12 +9,16 @@ from sklearn.decomposition import SparsePCA
 from sklearn.exceptions import ConvergenceWarning as TheirWarning
 
 from ... import JointSparsePCA, SparsePowerPCA, power_method
-from ...shares import describe_scores, projected_shares
-from ...solvers.joint import JointSolver, strongest_first
-from ...solvers.linalg import Array, unit_rows
-from ...solvers.operator import Operator
-from ...solvers.rotation import varimax
-from ...solvers.thresholds import hard_threshold
+from ...core.linalg import Array, unit_rows
+from ...core.operator import Operator
+from ...core.rotation import varimax
+from ...core.shares import describe_scores, projected_shares
+from ...solvers.joint.solve import (
+    JointSettings,
+    joint_solver,
+    strongest_first,
+)
+from ...solvers.sparse.thresholds import keep_largest
 from ..runner import Rows, Study
 from .rivals import at_size, refit
 from .tables import real_table
@@ -61,10 +65,12 @@ def contenders(
     return {
         "joint": lambda: joint().fit(X).components_,
         "joint, projected": lambda: joint(objective="projected").fit(X).components_,
-        "Schur deflation": lambda: JointSolver(Operator(X), k).one_at_a_time([s] * k),
+        "Schur deflation": lambda: joint_solver(
+            Operator(X), JointSettings(k)
+        ).one_at_a_time([s] * k),
         "projection deflation": lambda: SparsePowerPCA(k, s).fit(X).components_,
         "varimax, cut": lambda: unit_rows(
-            np.array([hard_threshold(v, s) for v in rotated(X, k)])
+            np.array([keep_largest(v, s) for v in rotated(X, k)])
         ),
         "scikit-learn": partial(dictionary, X, k, s),
         "random": partial(random_supports, X, k, s, rng),

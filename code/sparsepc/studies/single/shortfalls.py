@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 
 from ... import optimal_component, power_method, sparse_power_method
-from ...solvers.covariance import strongest_links
-from ...solvers.linalg import Array, largest
-from ...solvers.operator import Operator
-from ...solvers.search import best_on
+from ...core.covariance import strongest_links
+from ...core.linalg import Array
+from ...core.operator import Operator
+from ...core.ties import largest
+from ...solvers.sparse.search import best_on
 from ..runner import Rows, Study
 from .rivals import dictionary, fantope, soft
 from .tables import real_table
@@ -35,7 +36,7 @@ def scored(X: Array, s: int, fits: dict[str, Array]) -> Rows:
     """Credit each fit with the best component on its s heaviest variables."""
     best = optimal_component(X.T @ X, s)
     for method, v in fits.items():
-        shortfall = max(1 - best_on(X, largest(v, s))[0] / best.value, 0)
+        shortfall = max(1 - best_on(X, largest(v, s)).value / best.value, 0)
         facts = {"p": X.shape[1], "optimal": int(best.optimal), "nodes": best.n_nodes}
         yield {"method": method, "shortfall": round(shortfall, 8), **facts}
 

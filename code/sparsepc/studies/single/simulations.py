@@ -6,8 +6,9 @@ import numpy as np
 from scipy.linalg import toeplitz
 
 from ... import PowerPCA, SparsePowerPCA
+from ...core.linalg import eigenpairs, orthonormal
+from ...core.ties import largest
 from ...datasets import decaying, planted, spiked
-from ...solvers.linalg import eigenpairs, largest, orthonormal
 from ..metrics import recovers, subspace_distance, vector_scores
 from ..runner import Rows, Study
 from .duel import duel

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.signal import lfilter
 
-from ...solvers.linalg import Array, Indices
+from ...core.linalg import Array, Indices
 
 N, P = 120, 20
 PLANTED, CORRELATION = 5, 0.5

@@ -4,11 +4,12 @@ import numpy as np
 from numpy.random import Generator
 
 from ... import Examination, examine, parallel_analysis, sparse_power_method
+from ...core.linalg import Array, eigenvalues
+from ...core.parallel import Workers
 from ...datasets import blocks
 from ...evidence.confirmation import LEVEL
 from ...evidence.permutation import table_p_value
 from ...sample.layers import layers_of
-from ...solvers.linalg import Array, eigenvalues
 from ..runner import Row, Rows, Study
 from .verdict_designs import (
     CORRELATION,
@@ -98,7 +99,7 @@ def verdict(rng: Generator, design: str, planted: bool) -> Rows:
 def power(rng: Generator, signal: str, n: int = 100, p: int = 100) -> Rows:
     X = correlated_rows(rng, n, p, *SIGNALS[signal])
     layers = layers_of(X, np.zeros(n, np.intp), None)
-    p_value = table_p_value(layers, rng, None, disable=True)
+    p_value = table_p_value(layers, rng, Workers())
     yield {
         "rejected": int(p_value <= LEVEL),
         "ordered": int(layers[0].ordered),

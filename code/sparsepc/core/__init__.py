@@ -1,0 +1,1 @@
+"""What every method stands on: linear algebra, covariances, checks and messages."""

@@ -1,0 +1,1 @@
+"""The best sparse component, by branch and bound."""

@@ -1,0 +1,1 @@
+"""Sparse weights for two tables."""

@@ -1,0 +1,1 @@
+"""The sparse power method, with a search for where to start."""

@@ -1,0 +1,1 @@
+"""Many tasks: borrowing from the pool, and whether they agree."""
