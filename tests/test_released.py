@@ -48,6 +48,8 @@ def test_a_released_call_still_binds(name):
         then = [[*p[:2], "None"] if p[0] == "max_components" else p for p in then]
     if name in ("sparsepc:FantopePCA", "sparsepc:MetaSparsePCA"):  # as exact, if quick
         then = [[*p[:2], "'auto'"] if p[0] == "tol" else p for p in then]
+    if name == "sparsepc:FantopeResult":  # it stands for four fields that were private
+        now = [parameter for parameter in now if parameter[0] != "workings"]
     assert all(parameter in now for parameter in then)
     by_position = [parameter for parameter in then if parameter[1] != "KEYWORD_ONLY"]
     assert now[: len(by_position)] == by_position

@@ -175,7 +175,7 @@ def test_the_command_refuses_before_any_work(
 def test_imports_are_followed_to_the_end():
     files = store.imported_files(store.PACKAGE / "studies/real/diagnostics.py")
     names = {file.name for file in files}
-    assert {"datasets.py", "tables.py", "tuning.py", "admm.py"} <= names
+    assert {"datasets.py", "tables.py", "folds.py", "admm.py"} <= names
     assert "plots.py" not in names
 
 

@@ -114,12 +114,11 @@ def _iterate(state: State) -> State:
 
 
 def _fantope_result(state: State) -> State:
-    """Formats 1 and 2 kept the workings apart, and format 1 no record of the ending."""
+    """Formats 1 and 2 kept the workings as four fields."""
     from .solvers.fantope.result import Workings
 
     if "workings" in state:
         return state
-    state = {"ending": "unrecorded", "doubtful": ()} | state
     parts = [
         state.pop(name) for name in ("_covariance", "_inside", "_kept", "_progress")
     ]

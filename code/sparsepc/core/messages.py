@@ -83,7 +83,7 @@ def warn(
     message: str,
     category: type[CodedWarning] = CodedWarning,
     *,
-    code: str = "",
+    code: str,
     **fields: Any,
 ) -> None:
     issue(category(message, code, **fields))

@@ -57,9 +57,9 @@ class Halves:
     def summary(self, rng: np.random.Generator, workers: Workers) -> Summary:
         count = int(self.units.max()) + 1
         seen = [rng.permutation(count)[self.units] % 2 == 0 for _ in range(N_HALVES)]
-        rows = [half[self.kept] for half in seen]
+        rows = (half[self.kept] for half in seen)
         fit = partial(refit, model=self.model)
-        fits = refit_on_halves(self.sample, fit, rows, workers)
+        fits = refit_on_halves(self.sample, fit, rows, N_HALVES, workers)
         pairs = zip(seen, fits, strict=True)
         halves = workers.map(self._judged, pairs, N_HALVES, "bets")
         stacked = Half(*map(np.array, zip(*halves, strict=True)))

@@ -7,8 +7,7 @@ import numpy as np
 from ..core.messages import StructureWarning, warn
 from ..core.settings import check_count, check_missing, check_seed, check_switch
 from ..sample.reading import read_rows
-from ..tuning.chance import against_chance
-from .permutation import N_DRAWS
+from ..tuning.chance import N_DRAWS, against_chance
 from .resampling import check_for_resampling
 
 

@@ -1,6 +1,6 @@
 """What all checks by resampling share: refits on halves, and matching their rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from functools import partial
 
 import numpy as np
@@ -25,11 +25,15 @@ def check_for_resampling(sample: RowSample, fewest_rows: int) -> None:
 
 
 def refit_on_halves(
-    sample: RowSample, refit: Refit, halves: Sequence[Mask], workers: Workers
+    sample: RowSample,
+    refit: Refit,
+    halves: Iterable[Mask],
+    count: int,
+    workers: Workers,
 ) -> list[Array]:
     """Return the loadings of each half, which is centred and scaled on its own."""
     job = partial(_on_half, sample=sample, refit=refit)
-    return workers.map(job, halves, len(halves), "halves")
+    return workers.map(job, halves, count, "halves")
 
 
 def _on_half(half: Mask, sample: RowSample, refit: Refit) -> Array:

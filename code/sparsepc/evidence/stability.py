@@ -1,5 +1,6 @@
 """Which variables a sparse fit keeps choosing, on random halves of the rows."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -145,23 +146,24 @@ def stability_selection(
     else:
         subject = _of_model(n_nonzero, X, tasks, groups)
 
-    halves = _halves(subject.sample, n_subsamples, np.random.default_rng(random_state))
+    sample, refit, labels = subject
+    halves = _halves(sample, n_subsamples, np.random.default_rng(random_state))
     workers = Workers(n_jobs, verbose)
-    fits = refit_on_halves(subject.sample, subject.refit, halves, workers)
+    fits = refit_on_halves(sample, refit, halves, n_subsamples, workers)
     in_any = np.mean([W.any(axis=0) for W in fits], axis=0)
     if not by_component:
         return in_any
-    whole = subject.refit(subject.sample)
+    whole = refit(sample)
     shares = np.mean([matched(W, whole @ W.T) != 0 for W in fits], axis=0)
     columns = {f"PC{j + 1}": row for j, row in enumerate(shares)}
-    return pd.DataFrame(columns | {"any": in_any}, subject.labels)
+    return pd.DataFrame(columns | {"any": in_any}, labels)
 
 
-def _halves(sample: RowSample, count: int, rng: np.random.Generator) -> list[Mask]:
+def _halves(sample: RowSample, count: int, rng: np.random.Generator) -> Iterator[Mask]:
     units = with_copies_grouped(sample).units()
     n_units = units.max() + 1
     chosen = (rng.permutation(n_units)[: n_units // 2] for _ in range(count))
-    return [np.isin(units, half) for half in chosen]
+    return (np.isin(units, half) for half in chosen)
 
 
 def _of_counts(sample: RowSample, n_nonzero: Any, k: int) -> Subject:

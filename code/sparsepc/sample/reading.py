@@ -113,6 +113,9 @@ def check_gaps(sample: RowSample, among: Indices) -> None:
             f"{len(pairs)} pair(s) of columns, such as {listing(labels[pairs[0]])}, "
             "share too few observed rows, so their covariance is shrunk.",
             StructureWarning,
+            code="thin_pairs",
+            count=len(pairs),
+            example=list(labels[pairs[0]]),
         )
 
 
@@ -141,4 +144,8 @@ def _warn_of_totals(table: Matrix, name: str) -> None:
     last, sums = dense(table[-1:])[0], table.sum(axis=0)
     if table.shape[0] > 4 and last.all() and np.allclose(sums, 2 * last, 5e-5, 0):
         advice = "If it holds totals, drop it."
-        warn(f"The last row of {name} is the sum of the others. {advice}")
+        warn(
+            f"The last row of {name} is the sum of the others. {advice}",
+            code="totals_row",
+            name=name,
+        )

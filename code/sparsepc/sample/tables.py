@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_array
 from ..core.checks import MISSING, as_matrix, check_entries, check_paired, unmasked
 from ..core.covariance import MAX_DENSE
 from ..core.linalg import Indices, dense
-from ..core.messages import listing
+from ..core.messages import InputError, listing
 from ..core.operator import Matrix
 
 
@@ -49,9 +49,12 @@ def read_table(
     if not np.isnan(table.sum()):
         return table
     if table.shape[1] > MAX_DENSE and (fitting or issparse(table)):
-        raise ValueError(
+        raise InputError(
             f"missing='pairwise' is limited to {MAX_DENSE:,} columns, and X has "
-            f"{table.shape[1]:,}. Keep fewer columns, or fill in the missing values."
+            f"{table.shape[1]:,}. Keep fewer columns, or fill in the missing values.",
+            "too_wide_for_gaps",
+            most=MAX_DENSE,
+            n_features=table.shape[1],
         )
     return dense(table)
 

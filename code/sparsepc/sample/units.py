@@ -51,5 +51,12 @@ def in_one_unit(sample: Kind, factors: Array, tasks: Any, match: bool) -> Kind:
         f"most. Such columns ({len(places)} in all, in task(s) {odd}) {action}. Look "
         "for outliers, or for other units, which scale='task' allows.",
         StructureWarning,
+        code="other_units",
+        column=name,
+        task=tasks[task],
+        larger=word == "more",
+        count=len(places),
+        tasks=[tasks[i] for i in np.unique(places[:, 0])],
+        matched=match,
     )
     return replace(sample, task_units=factors) if match else sample

@@ -76,6 +76,7 @@ class Pool:
                 "no tasks of several groups to learn it from. They get only their share"
                 " of the pool. Add rows, or label independent runs as separate groups.",
                 StructureWarning,
+                code="unknown_noise",
             )
         weight = max(self.one_group or 0, least)
         return weight, (1 - weight) * distance

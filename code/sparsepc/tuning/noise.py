@@ -58,6 +58,10 @@ def automatic_penalty(sample: AnySample, maxima: Array, names: Any) -> float:
             f"at least {lost} column(s) with covariances well above their own noise. "
             "Pass scale=True or scale='task', or drop that pair.",
             StructureWarning,
+            code="noisy_pair",
+            columns=list(names[distinct[counts.argmax()]]),
+            penalty=penalty,
+            hidden=lost,
         )
     return float(penalty)
 
@@ -87,6 +91,8 @@ def _from_rows(sample: RowSample, rng: np.random.Generator) -> Array:
             f"{units.max() + 1} groups are few for measuring the noise, so the penalty "
             "is uncertain and a spurious support may go unflagged.",
             StructureWarning,
+            code="few_groups",
+            count=int(units.max()) + 1,
         )
     # Single precision is twice as fast, and needs entries of ordinary size.
     shares, size = np.bincount(units) / n, sample.X.variances.max() ** 0.5

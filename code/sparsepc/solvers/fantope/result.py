@@ -35,54 +35,53 @@ class Workings:
 class FantopeResult:
     """A feasible point of the Fantope problem, and the proof of how good it is.
 
-        The result keeps S, from which it builds `dual` when first asked, so leave S
-        unchanged until then. To store a result without S, use `detached`.
+    The result keeps S, from which it builds `dual` when first asked, so leave S
+    unchanged until then. To store a result without S, use `detached`.
 
-        Attributes
-        ----------
-        support : ndarray
-            The sorted positions of the variables in use.
-        block : ndarray
-            The solution H on those variables.
-        projection : ndarray of shape (p, p)
-            The whole of H, built when first asked for.
-        components : ndarray of shape (k, p)
-            The top k directions of H, rotated so that their scores are uncorrelated.
-        dual : ndarray of shape (p, p)
-            A matrix Z with entries from -1 to 1. The top k eigenvalues of
-            `S - penalty * Z` sum to at most `objective + gap`.
-        objective : float
-            The value of H.
-        gap : float
-            The optimum lies at most this far above `objective`, up to round-off.
-        converged : bool
-            Whether the gap met the tolerance, or the answer settled.
-        ending : str
-            What ended the solve: "tol", "settled", "round-off" or "max_iter". A result
-            stored without this says "unrecorded".
-        doubtful : tuple of int
-            If the answer settled, the positions of the variables that it or the answer
-            before it uses, with a leverage now under 1e-4. A tighter solve may add or
-            drop them.
-        n_iter : int
-            The steps taken.
-        n_components : int
-            The dimension k.
-        penalty : float
-            The penalty.
-        workings : object
-            What `dual` and a warm start need of the solve. Its contents may change.
+    Attributes
+    ----------
+    support : ndarray
+        The sorted positions of the variables in use.
+    block : ndarray
+        The solution H on those variables.
+    projection : ndarray of shape (p, p)
+        The whole of H, built when first asked for.
+    components : ndarray of shape (k, p)
+        The top k directions of H, rotated so that their scores are uncorrelated.
+    dual : ndarray of shape (p, p)
+        A matrix Z with entries from -1 to 1. The top k eigenvalues of
+        `S - penalty * Z` sum to at most `objective + gap`.
+    objective : float
+        The value of H.
+    gap : float
+        The optimum lies at most this far above `objective`, up to round-off.
+    converged : bool
+        Whether the gap met the tolerance, or the answer settled.
+    ending : str
+        What ended the solve: "tol", "settled", "round-off" or "max_iter". A result
+        stored without this says "unrecorded".
+    doubtful : tuple of int
+        If the answer settled, the positions of the variables that it or the answer
+        before it uses, with a leverage now under 1e-4. A tighter solve may add or
+        drop them.
+    n_iter : int
+        The steps taken.
+    n_components : int
+        The dimension k.
+    penalty : float
+        The penalty.
+    workings : object
+        What `dual` and a warm start need of the solve. Its contents may change.
 
-        Examples
-        --------
-        >>> import numpy as np
-    from ... import migrations
-        >>> from sparsepc import fantope_admm
-        >>> S = [[2, 1, 0.1], [1, 2, 0.1], [0.1, 0.1, 1]]
-        >>> fit = fantope_admm(S, 1, penalty=0.2)
-        >>> bound = np.linalg.eigvalsh(S - 0.2 * fit.dual)[-1]
-        >>> print(f"{fit.objective:.6f} <= optimum <= {bound:.6f}")
-        2.600000 <= optimum <= 2.600000
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sparsepc import fantope_admm
+    >>> S = [[2, 1, 0.1], [1, 2, 0.1], [0.1, 0.1, 1]]
+    >>> fit = fantope_admm(S, 1, penalty=0.2)
+    >>> bound = np.linalg.eigvalsh(S - 0.2 * fit.dual)[-1]
+    >>> print(f"{fit.objective:.6f} <= optimum <= {bound:.6f}")
+    2.600000 <= optimum <= 2.600000
     """
 
     support: Indices
@@ -94,8 +93,8 @@ class FantopeResult:
     n_components: int
     penalty: float
     workings: Workings
-    ending: str
-    doubtful: tuple[int, ...]
+    ending: str = "unrecorded"
+    doubtful: tuple[int, ...] = ()
 
     def __repr__(self) -> str:
         how = ending(self.converged, self.n_iter)
