@@ -118,7 +118,7 @@ def test_the_printed_proof_refuses_a_gap_outside_the_support():
 @pytest.mark.parametrize(
     ("X", "s", "cause"),
     [
-        ([[1, np.nan], [2, 3], [0, 1]], 1, "must be finite"),
+        ([[1, np.nan], [2, 3], [0, 1]], 1, "finite numbers"),
         ([[1, 2], [2, 3], [0, 5]], 0, "at least 1"),
     ],
 )
@@ -128,15 +128,15 @@ def test_the_printed_fit_refuses_bad_input(X, s, cause, rng):
 
 
 def test_the_printed_pca_refuses_more_components_than_columns(rng):
-    with pytest.raises(ValueError, match="from 1 to 3, not 4"):
+    with pytest.raises(ValueError, match="rank is 3, too low for 4"):
         pca(rng.normal(size=(9, 3)), 4, rng)
 
 
 def test_the_printed_functions_survive_awkward_input(rng):
     X = np.c_[rng.normal(size=(9, 2)), np.ones(9)]
     assert sparse_pca(X, [3], rng)[0, 2] == pytest.approx(0, abs=1e-6)
-    V = pca(X, 3, rng)
-    assert np.allclose(V @ V.T, np.eye(3))
+    V = pca(X, 2, rng)
+    assert np.allclose(V @ V.T, np.eye(2))
 
 
 def test_the_pdf_prints_that_program_and_opens_on_a_picture(program, output):
