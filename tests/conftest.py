@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import matplotlib
 import numpy as np
 import pandas as pd
@@ -7,6 +9,27 @@ from threadpoolctl import threadpool_limits
 from sparsepc.datasets import planted, spiked
 
 matplotlib.use("Agg")
+
+# `./run test` leaves these files to `./run test --all`.
+SLOW = {
+    "browser": "site",
+    "report/test_command.py": "site",
+    "test_build.py": "site",
+    "test_open_cells.py": "site",
+    "test_print.py": "site",
+    "test_real_data.py": "site",
+    "test_submission.py": "site",
+    "test_findings.py": "studies",
+    "test_freshness.py": "studies",
+}
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m chooses among them
+def pytest_collection_modifyitems(items):
+    for path, marker in SLOW.items():
+        for item in items:
+            if item.path.is_relative_to(Path(__file__).parent / path):
+                item.add_marker(marker)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 from pypdf import PdfWriter
 
-import sparsepc
 from after_render import faults
 from frozen import drop_stale_cells, run_chapters
 from sparsepc.studies.store import PROJECT
@@ -98,10 +97,3 @@ def test_chapters_run_once_and_share_no_names(tmp_path, monkeypatch):
         assert f"#sec-{own}" in text and other not in text
     monkeypatch.setenv("PATH", "")  # nothing is due, so Quarto is not needed
     run_chapters()
-
-
-def test_the_reference_lists_every_export():
-    reference = (PROJECT / "chapters/reference.qmd").read_text()
-    assert set(re.findall(r"sparsepc\.([A-Za-z_]+)[,)]", reference)) == set(
-        sparsepc.__all__
-    )

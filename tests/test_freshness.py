@@ -91,7 +91,7 @@ def stale_after(tmp_path, race_stamps):
     ("file", "old", "new", "stale", "current"),
     [
         ("single/simulations.py", "float = 3", "float = 3.05", ["recovery"], ["leak"]),
-        ("solvers/starts.py", "STEPS = 16, 4", "STEPS = 4, 4", ["starts"], ["leak"]),
+        ("sparse/starts.py", "N_STARTS = 16", "N_STARTS = 4", ["starts"], ["leak"]),
         ("harder.py", "= 2.0, 1.75", "= 2.05, 1.75", ["leak"], ["restrict"]),
         ("real/fits.py", "3, 0.95", "3, 0.94", ["real-pooling"], ["leak"]),
         ("admm.py", "RELAXATION = 1.8", "RELAXATION = 1.2", ["speed"], ["recovery"]),
@@ -105,9 +105,10 @@ def test_a_changed_result_is_noticed(stale_after, file, old, new, stale, current
 
 def test_edits_that_alter_no_result_mark_nothing(stale_after):
     edits = [
-        ("solvers/settings.py", " must be ", " has to be "),
+        ("core/settings.py", " must be ", " has to be "),
         ("search.py", "joiners", "newcomers"),
         ("sparsepc/datasets.py", "np.sqrt(strength)", "strength**0.5"),
+        ("races.py", "fantope.goals import TOL", "fantope.solve import TOL"),
         ("peers.R", "\n\n", "\n\n# A remark.\n"),
     ]
     names = ["recovery", "leak", "rank", "real-pooling", "real-dependence", "speed"]
@@ -131,10 +132,10 @@ def test_a_race_probe_holds_under_other_round_off(race, race_stamps, monkeypatch
     assert agrees(race_stamps[race]["probe"], rough)
 
 
-@pytest.mark.parametrize("name", STORED)
-def test_every_probe_has_a_measure_finer_than_a_count(name):
-    probe = STUDIES[name].load()[1]["probe"]
-    assert any(value % 1 for column in probe.values() for value in column)
+def test_every_probe_has_a_measure_finer_than_a_count():
+    for name in STORED:
+        probe = STUDIES[name].load()[1]["probe"]
+        assert any(value % 1 for column in probe.values() for value in column), name
 
 
 def test_probes_forgive_round_off_a_clock_and_a_new_column():

@@ -32,6 +32,17 @@ def test_tied_singular_values_give_the_whole_eigenspace(rng, shape):
     assert_allclose(fit.components.T @ fit.components, V[:3].T @ V[:3], atol=1e-7)
 
 
+@pytest.mark.parametrize("shape", [(300, 200), (120, 600)])
+@pytest.mark.parametrize("seed", range(6))
+def test_no_copy_of_a_tied_value_is_lost_to_a_close_neighbour(seed, shape):
+    """A Krylov method that follows one vector can return 4.9 among the first four."""
+    values = [*[5] * 4, *np.linspace(4.9, 0.1, 116)]
+    X, V = with_singular_values(np.random.default_rng(seed), *shape, values)
+    fit = power_method(X, 4)
+    assert_allclose(fit.singular_values, 5)
+    assert_allclose(fit.components.T @ fit.components, V[:4].T @ V[:4], atol=1e-6)
+
+
 @pytest.mark.parametrize("shape", [(50, 30), (30, 200)])
 def test_widely_spread_singular_values(rng, shape):
     values = 10.0 ** -np.arange(0, 12, 2)

@@ -2,6 +2,8 @@
 
 import json
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -19,6 +21,14 @@ STORED_2 = pickle.loads((make_2.HERE / "objects.pickle").read_bytes())
 X, TASKS = make.table()
 # These count steps or measure round-off, so they describe a solve and not its answer.
 EFFORT = {"n_iter", "n_iter_", "history", "residuals", "residual", "gap", "gap_"}
+
+OPEN_EACH = """
+import pickle, sys
+for pickled, _ in pickle.load(open(sys.argv[1], "rb")).values():
+    for name in [name for name in sys.modules if name.startswith("sparsepc")]:
+        del sys.modules[name]
+    print(pickle.loads(pickled))
+"""
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -93,6 +103,22 @@ def test_pickles_of_format_2_can_be_put_to_work():
     borrowed = meta.borrow(X[:12], groups=np.arange(12) // 4)
     assert borrowed.weight_ == pytest.approx(opened["FantopePCA, borrowed"].weight_)
     assert not clone(meta).fit(X, tasks=TASKS).match_units
+
+
+def test_a_detached_result_of_format_2_still_starts_a_solve():
+    warm = pickle.loads((make_2.HERE / "detached.pickle").read_bytes())
+    assert_allclose(warm.components, [[0.5**0.5, 0.5**0.5, 0]])
+    assert "on 2 of 3 variables" in str(warm)
+    assert sparsepc.fantope_admm(make_2.SMALL, 1, 0.2, warm_start=warm).n_iter == 0
+    with pytest.raises(ValueError, match="detached"):
+        _ = warm.dual
+
+
+@pytest.mark.parametrize("folder", [make.HERE, make_2.HERE], ids=["1", "2"])
+def test_old_pickles_open_and_print_with_nothing_imported_first(folder):
+    command = [sys.executable, "-c", OPEN_EACH, folder / "objects.pickle"]
+    printed = subprocess.check_output(command, text=True)
+    assert "FantopeResult: 2 component(s)" in printed and "MetaSparsePCA(" in printed
 
 
 def without_ties(values):

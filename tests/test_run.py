@@ -16,12 +16,14 @@ mkdir -p "$prefix/bin" "$prefix/etc/conda/activate.d"
 echo "export QUARTO_DENO=$prefix/bin/deno" >"$prefix/etc/conda/activate.d/quarto.sh"
 printf '#!/bin/sh\n[ "$2" = pip ] || echo "${1##*/}" "$2" "$3" "$4" "$5" | xargs\n' \
   >"$prefix/bin/python"
-for tool in quarto ruff mypy pytest; do
+for tool in quarto ruff mypy lint-imports pytest; do
   echo "#!$prefix/bin/python" >"$prefix/bin/$tool"
 done
 chmod +x "$prefix"/bin/*
 """
 UTILITIES = "bash basename cat chmod dirname grep mkdir printenv rm xargs echo"
+
+LINTERS = ["ruff check .", "ruff format --check .", "mypy", "lint-imports --no-cache"]
 
 
 @pytest.fixture
@@ -118,7 +120,9 @@ CHAPTER = ["quarto render chapters/simulations.qmd --to html"]
         ("chapter simulations", CHAPTER),
         ("chapter chapters/simulations.qmd", CHAPTER),
         ("chapter index", ["quarto render index.qmd --to html"]),
-        ("test -x", ["ruff check .", "ruff format --check .", "mypy", "pytest -x"]),
+        ("test -x", [*LINTERS, "pytest -m not site and not studies -x"]),
+        ("test --all", [*LINTERS, "pytest"]),
+        ("test -x --all", [*LINTERS, "pytest -x"]),
         ("reproduce rank", ["-m sparsepc.studies --store rank"]),
     ],
 )

@@ -1,8 +1,8 @@
 """Record what commit 36c0f5d released. Run it with that commit's code on the path.
 
 From tests/, `python -m format_2.make` writes objects.pickle, a pickle of each estimator
-and result beside all that could be read from it, and table.csv. The saved report is
-what `./run analyse table.csv --task site --out report` then wrote.
+and result beside all that could be read from it, detached.pickle and table.csv. The
+saved report is what `./run analyse table.csv --task site --out report` then wrote.
 """
 
 import pickle
@@ -14,6 +14,7 @@ from format_1 import make as first
 import sparsepc
 
 HERE = Path(__file__).parent
+SMALL = [[2, 1, 0.1], [1, 2, 0.1], [0.1, 0.1, 1]]
 
 
 def objects(X, tasks):
@@ -64,4 +65,6 @@ if __name__ == "__main__":
         for name, item in objects(X, tasks).items()
     }
     (HERE / "objects.pickle").write_bytes(pickle.dumps(stored))
+    detached = sparsepc.fantope_admm(SMALL, 1, 0.2).detached()
+    (HERE / "detached.pickle").write_bytes(pickle.dumps(detached))
     X.round(3).assign(site=tasks).to_csv(HERE / "table.csv", index=False)

@@ -40,8 +40,8 @@ class Split:
 class Solution:
     """An H whose value is within `gap` of the best, and what can be read from it.
 
-    `support` lists the variables in use. The rows of V are the top k eigenvectors of H
-    on those variables, so they are a basis of the sparse subspace.
+    `support` lists the variables in use. The rows of V span the top k eigenvectors of
+    H on those variables, and have uncorrelated scores, of decreasing variance.
     """
 
     H: Array
@@ -111,12 +111,13 @@ def dual_bound(S: Array, W: Array, k: int) -> float:
 
 
 def fantope(
-    S: ArrayLike, k: int, rho: float, tol: float = 1e-8, max_iter: int = 100_000
+    S: ArrayLike, k: int, rho: float, tol: float = 1e-6, max_iter: int = 100_000
 ) -> Solution:
     """Run ADMM from zero, until the duality gap is at most tol times tau.
 
     The gap is the upper bound less the lower one. Any tau > 0 converges, and taking
-    the top eigenvalue of S makes the steps the same in any units.
+    the top eigenvalue of S makes the steps the same in any units. The last digits come
+    slowly, so a variable with a tiny weight may yet join or leave the support.
     """
     S = checked(S, k, rho)
     tau = norm(S, 2)
@@ -126,16 +127,21 @@ def fantope(
     for step in islice(steps, max_iter):
         gap = dual_bound(S, tau * step.U, k) - objective(S, step.H, rho)
         if gap <= tol * tau:
-            return read_solution(step, k, gap)
-    raise RuntimeError(f"The duality gap is still open after {max_iter} steps.")
+            return read_solution(S, step, k, gap)
+    raise RuntimeError(f"The gap is still open after {max_iter} steps: raise tol.")
 
 
-def read_solution(step: Split, k: int, gap: float) -> Solution:
-    """Take the support from L, since H is only nearly sparse, and the rest from H."""
+def read_solution(S: Array, step: Split, k: int, gap: float) -> Solution:
+    """Take the support from L, since H is only nearly sparse, and the span from H.
+
+    Any basis of that span gives the same H, so PCA within it chooses the loadings.
+    """
     support = np.flatnonzero(step.L.diagonal() > 1e-9)
-    vectors = eigh(step.H[np.ix_(support, support)]).eigenvectors  # the top comes last
-    V = np.zeros((k, len(step.H)))
-    V[:, support] = vectors.T[::-1][:k]
+    block = np.ix_(support, support)
+    span = eigh(step.H[block]).eigenvectors[:, -k:]  # eigh puts the largest last
+    rotation = eigh(span.T @ S[block] @ span).eigenvectors[:, ::-1]
+    V = np.zeros((k, len(S)))
+    V[:, support] = (span @ rotation).T
     return Solution(step.H, gap, support, V)
 
 

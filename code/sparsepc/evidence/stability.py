@@ -180,6 +180,8 @@ def _of_counts(sample: RowSample, n_nonzero: Any, k: int) -> Subject:
 
 
 def _of_model(model: Any, X: Any, tasks: Any, groups: Any) -> Subject:
+    if isinstance(model, type):
+        raise TypeError(f"Pass an estimator, as in {model.__name__}(), not its class.")
     if not isinstance(model, TunedModel):
         raise TypeError(
             f"{type(model).__name__} is not one of this package's sparse estimators."

@@ -21,7 +21,7 @@ def _check_writable(folder: Path) -> None:
     tempfile.TemporaryFile(dir=folder).close()
 
 
-def main() -> None:
+def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="python -m sparsepc.studies", description=__doc__
     )
@@ -36,11 +36,39 @@ def main() -> None:
     parser.add_argument(
         "--jobs", type=_cores, default=-1, help="cores to use (default: all)"
     )
+    return parser
+
+
+def _recompute(name: str, folder: Path, options: argparse.Namespace) -> None:
+    """Write a study's table and, unless the table is to be stored, its figures."""
+    from .catalogue import FIGURES, STUDIES
+    from .figures.style import save
+    from .real.datasets import DownloadError
+
+    study = STUDIES[name]
+    if options.store and not study.stored:
+        print(f"{name} is not stored: it runs whenever its chapter renders.")
+        return
+    path = folder / f"{name}.csv"
+    try:
+        table = study.write(path, options.jobs)
+    except DownloadError as error:
+        sys.exit(str(error))
+    except ModuleNotFoundError as error:
+        sys.exit(f"{error}. This study needs the extra: pip install '.[data]'")
+    print(f"wrote {path}")
+    if options.store:
+        return
+    for label, draw in FIGURES[name].items():
+        save(draw(table), folder, f"fig-{label}")
+        print(f"wrote {folder / f'fig-{label}'}.svg and .pdf")
+
+
+def main() -> None:
+    parser = _parser()
     options = parser.parse_args()
     try:
         from .catalogue import FIGURES, STUDIES
-        from .figures.style import save
-        from .real.datasets import DownloadError
     except ModuleNotFoundError as error:
         sys.exit(f"{error}. The studies need the extra: pip install '.[studies]'")
 
@@ -60,24 +88,9 @@ def main() -> None:
         _check_writable(folder)
     except OSError as error:
         parser.error(f"cannot write into the folder {folder}: {error.strerror}")
-    for name in options.names or [
-        name for name, study in STUDIES.items() if study.stored
-    ]:
-        study = STUDIES[name]
-        if options.store and not study.stored:
-            print(f"{name} is not stored: it runs whenever its chapter renders.")
-            continue
-        path = folder / f"{name}.csv"
-        try:
-            table = study.write(path, options.jobs)
-        except DownloadError as error:
-            sys.exit(str(error))
-        except ModuleNotFoundError as error:
-            sys.exit(f"{error}. This study needs the extra: pip install '.[data]'")
-        print(f"wrote {path}")
-        for label, draw in {} if options.store else FIGURES[name].items():
-            save(draw(table), options.out, f"fig-{label}")
-            print(f"wrote {options.out / f'fig-{label}'}.svg and .pdf")
+    stored = [name for name, study in STUDIES.items() if study.stored]
+    for name in options.names or stored:
+        _recompute(name, folder, options)
 
 
 if __name__ == "__main__":

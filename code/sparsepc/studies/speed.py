@@ -18,6 +18,7 @@ from .. import (
     power_method,
     sparse_power_method,
 )
+from ..core.linalg import Array
 from ..core.operator import as_operator
 from ..datasets import blocks, planted, spiked
 from ..solvers.sparse.rough_path import rough_path
@@ -55,16 +56,24 @@ def effort(rng: np.random.Generator, race: str) -> Rows:
         for kind in UNTIED_KINDS:
             fit = fantope_admm(*random_problem(rng, kind, 40), tol=1e-3)
             yield {"steps": fit.n_iter, "size": len(fit.support)}
-    elif race == "fit":
-        fantope = FantopePCA(2).fit(X)
-        yield {"penalty": fantope.penalty_, "size": len(fantope.support_)}
-        yield _tuning(SparsePowerPCA(2).fit(X))
     elif race == "sparse":
         sparse = sparse_power_method(X, 3, n_nonzero=10)
         yield {"steps": sparse.n_iter, "value": sum(h[-1] for h in sparse.history)}
     elif race == "proof":
         best = optimal_component(np.corrcoef(X.T), 5)
         yield {"steps": best.n_nodes, "value": best.value}
+    elif race == "dense":
+        dense = power_method(X, 5, tol=1e-3)
+        yield {"steps": dense.n_iter, "value": dense.singular_values.sum()}
+    else:
+        yield from _of_estimators(X, race)
+
+
+def _of_estimators(X: Array, race: str) -> Rows:
+    if race == "fit":
+        fantope = FantopePCA(2).fit(X)
+        yield {"penalty": fantope.penalty_, "size": len(fantope.support_)}
+        yield _tuning(SparsePowerPCA(2).fit(X))
     elif race == "joint":
         for objective in ("volume", "projected"):
             joint = JointSparsePCA(2, 10, objective=objective)
@@ -72,9 +81,6 @@ def effort(rng: np.random.Generator, race: str) -> Rows:
     elif race == "pair":
         pls = SparsePLS().fit(X[:, ::2], X[:, 1::2])
         yield {"link": pls.correlations_[0], "size": sum(pls.n_nonzero_[0])}
-    elif race == "dense":
-        dense = power_method(X, 5, tol=1e-3)
-        yield {"steps": dense.n_iter, "value": dense.singular_values.sum()}
     elif race == "matrix":
         for model in (PowerPCA(3), SparsePowerPCA(3, 10)):
             model.fit(csr_array(X * (np.abs(X) > 1)))

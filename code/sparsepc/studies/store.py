@@ -81,7 +81,14 @@ def _without_comments(text: str, suffix: str) -> str:
         scopes = (ast.Module, ast.ClassDef, ast.FunctionDef)
         if isinstance(node, scopes) and ast.get_docstring(node) is not None:
             node.body[0] = ast.Pass()
+    tree.body = [node for node in tree.body if not _imports_the_package(node)]
     return ast.unparse(tree)
+
+
+def _imports_the_package(node: ast.stmt) -> bool:
+    """A benchmark is the same race wherever the package keeps what it calls."""
+    module = node.module if isinstance(node, ast.ImportFrom) else None
+    return (module or "").split(".")[0] == PACKAGE.name
 
 
 def code_hash(files: Iterable[Path]) -> str:
