@@ -18,14 +18,15 @@ def _say(message: str) -> None:
 
 def _new_source(file: Path, folder: Path, settings: dict[str, Any]) -> tuple[str, str]:
     """Analyse the table here, where progress shows; return the report and its gist."""
-    from .analysis import analyse, plainly  # slow to import, so --help does not wait
+    from .analysis import analyse  # slow to import, so --help does not wait
     from .prose.findings import gist
+    from .wording import reworded
 
     _say(f"Reading {file.name}")
     try:
         analysis = analyse(Options(file, **settings), verbose=True)
     except ValueError as error:
-        raise ValueError(plainly(error)) from None
+        raise ValueError(reworded(error)) from None
     return fill_template(file, folder, settings), gist(analysis)
 
 

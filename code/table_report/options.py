@@ -5,7 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-MOST_BYTES, MOST_CELLS, MOST_COLUMNS, MOST_TASKS = 100_000_000, 5_000_000, 10_000, 500
+MOST_BYTES = 100_000_000
+MOST_CELLS = 5_000_000
+MOST_COLUMNS = 10_000
+MOST_TASKS = 500
+OWN_SCALE_ROWS = 10  # a task needs about this many to have a scale of its own
 LIMITS = f"{MOST_BYTES // 10**6} MB, {MOST_CELLS:,} cells and {MOST_COLUMNS:,} columns"
 SCALES: dict[str, bool | str] = {"yes": True, "no": False, "task": "task"}
 TRANSFORMS = ["log", "rank"]

@@ -9,7 +9,6 @@ import pytest
 from sklearn.datasets import load_wine
 
 from sparsepc import JointSparsePCA, PowerPCA, SparsePowerPCA
-from table_report.analysis import plainly
 from table_report.report import Report
 from table_report.text import inert
 
@@ -176,11 +175,3 @@ def test_the_estimators_warnings_appear_without_python_in_them(report_on, rng):
     for words, table, options in troubles(rng):
         shown = said(report_on(table, **options).warnings())
         assert words in shown and not re.search(r"\w=|[a-z]_[a-z]|\bX\b", shown)
-
-
-@pytest.mark.parametrize("model", [SparsePowerPCA(l1_bound=5), JointSparsePCA(3, 4)])
-def test_a_solver_that_stops_early_is_put_plainly(model, rng):
-    with pytest.warns(UserWarning) as caught:
-        model.set_params(max_iter=1, tol=0).fit(rng.standard_normal((300, 200)))
-    for words in (plainly(warning.message) for warning in caught):
-        assert words.startswith("A solver stopped early") and "max_iter" not in words

@@ -8,7 +8,8 @@ import pandas as pd
 from sparsepc.evidence.fitting import MOST_COMPONENTS
 from sparsepc.evidence.skew import transformed
 
-from ..analysis import OWN_SCALE_ROWS, Analysis
+from ..analysis import Analysis
+from ..options import OWN_SCALE_ROWS
 from ..text import counted, named, series, with_options
 
 
