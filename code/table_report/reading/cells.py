@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from sparsepc.core.messages import listing
 
@@ -19,21 +19,32 @@ def is_workbook(options: Options) -> bool:
 
 
 def separator(options: Options) -> str:
-    return options.sep or ("\t" if options.file.suffix.lower() == ".tsv" else ",")
+    if options.sep:
+        return options.sep
+    return "\t" if options.file.suffix.lower() == ".tsv" else ","
 
 
 def read_cells(options: Options) -> tuple[Lines, str]:
-    """Return the lines that hold anything, and which sheet they are from."""
+    """Return the lines that hold anything, and their sheet if there was a choice."""
     if not options.file.is_file():
         raise ValueError(f"There is no file at {options.file}.")
-    if (size := options.file.stat().st_size) > MOST_BYTES:
+    size = options.file.stat().st_size
+    if size > MOST_BYTES:
         raise ValueError(f"The file has {size / 1e6:,.1f} MB. The limits are {LIMITS}.")
     if not is_workbook(options):
         return _within_limits(_text_lines(options)), ""
+    sheet, name = _open_sheet(options)
+    _check_size(sheet.height * sheet.width, sheet.width)
+    return _within_limits(_sheet_lines(sheet, options)), name
+
+
+def _open_sheet(options: Options) -> tuple[CalamineSheet, str]:
+    """Return the sheet, and its name unless it is the only one."""
     try:
         with CalamineWorkbook.from_path(options.file) as book:
             names = book.sheet_names
-            if (name := options.sheet or names[0]) not in names:
+            name = options.sheet or names[0]
+            if name not in names:
                 raise ValueError(f"--sheet must be one of {listing(names)}.")
             sheet = book.get_sheet_by_name(name)
     except CalamineError as error:
@@ -41,10 +52,17 @@ def read_cells(options: Options) -> tuple[Lines, str]:
             f"The file cannot be read as a workbook ({error}). If it holds text, give "
             "it the ending .csv; if it has a password, save a copy without one."
         ) from None
-    _check_size(sheet.height * sheet.width, sheet.width)
+    if len(names) == 1:
+        return sheet, ""
+    return sheet, name
+
+
+def _sheet_lines(
+    sheet: CalamineSheet, options: Options
+) -> Iterator[tuple[int, list[str]]]:
     point = options.decimal or "."
-    rows = ([_as_text(cell, point) for cell in row] for row in sheet.iter_rows())
-    return _within_limits(enumerate(rows, 1)), name if len(names) > 1 else ""
+    for line, row in enumerate(sheet.iter_rows(), 1):
+        yield line, [_as_text(cell, point) for cell in row]
 
 
 def _as_text(cell: Any, point: str) -> str:
@@ -54,14 +72,15 @@ def _as_text(cell: Any, point: str) -> str:
 
 
 def _text_lines(options: Options) -> Iterator[tuple[int, list[str]]]:
-    line, sep = 1, separator(options)
+    line = 1
+    sep = separator(options)
     encoding = "utf-8-sig" if options.encoding == "utf-8" else options.encoding
     try:
         with options.file.open(encoding=encoding, newline="") as file:
             reader = csv.reader(file, delimiter=sep, skipinitialspace=True, strict=True)
             for cells in reader:
                 yield line, cells
-                line = reader.line_num + 1
+                line = reader.line_num + 1  # a quoted cell may span lines
     except LookupError:
         raise ValueError(f"--encoding {encoding!r} is not a known one.") from None
     except UnicodeError:
@@ -78,15 +97,20 @@ def _text_lines(options: Options) -> Iterator[tuple[int, list[str]]]:
 
 
 def _check_size(cells: int, columns: int) -> None:
-    if cells > MOST_CELLS or columns > MOST_COLUMNS:
-        what = f"{columns:,} columns" if columns > MOST_COLUMNS else "too many cells"
-        raise ValueError(f"The table has {what}. The limits are {LIMITS}.")
+    if columns > MOST_COLUMNS:
+        raise ValueError(f"The table has {columns:,} columns. The limits are {LIMITS}.")
+    if cells > MOST_CELLS:
+        raise ValueError(f"The table has too many cells. The limits are {LIMITS}.")
 
 
 def _within_limits(rows: Iterable[tuple[int, list[str]]]) -> Lines:
-    lines, count = {}, 0
+    lines = {}
+    n_cells = 0
     for line, row in rows:
-        if any(cells := [cell.strip() for cell in row]):
-            _check_size(count := count + len(cells), len(cells))
-            lines[line] = cells
+        cells = [cell.strip() for cell in row]
+        if not any(cells):
+            continue
+        n_cells += len(cells)
+        _check_size(n_cells, len(cells))
+        lines[line] = cells
     return lines

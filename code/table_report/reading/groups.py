@@ -11,47 +11,94 @@ MEASURED_AGAIN = re.compile(
     r"(?i)(subject|subj|participant|patient|respondent|person|individual|animal|mouse"
     r"|plot)[\W_]?(id|no|nr|number|code|name)?\W?"
 )
+WHOLE_NUMBER = r"\d+(\.0*)?"
+WORD_AND_NUMBER = r"[^\W\d]+[\W_]?\d+"  # as in P12
+
+# The signs that a column names groups, from the surest down.
+GIVEN_AS_ID, NAMED_SO, IN_RUNS, NUMBERED = range(4)
 
 
 def repeating_identifier(
     cells: pd.DataFrame, text: pd.Index, ids: list[str], tasks: pd.Series | None
 ) -> str | None:
     """Return the column that is most plainly one, if any is."""
-    ranks = {}
+    signs = {}
     for name, column in cells.items():
-        named = IDENTIFIER.search(name) or MEASURED_AGAIN.fullmatch(name)
-        if not (named or name in ids or name in text):
+        possible = name in ids or name in text or _is_named_so(name)
+        if not possible or not _repeats(column) or _names_the_tasks(column, tasks):
             continue
-        labels = column[column != ""]
-        count = labels.nunique()
-        if not 1 < count < len(labels) or _names_the_tasks(column, tasks):
-            continue
-        in_runs = (labels != labels.shift()).sum() == count
-        many = count >= MANY and 2 * labels.duplicated(keep=False).sum() > len(column)
         if name in ids:
-            ranks[name] = 0
-        elif name in text and named:
-            ranks[name] = 1
-        elif named and labels.str.fullmatch(r"\d+(\.0*)?").all():
-            # A column called "patient" could also hold answers on a short scale.
-            if IDENTIFIER.search(name) or in_runs or many:
-                ranks[name] = 1
-        elif name in text and many and in_runs:
-            ranks[name] = 2
-        elif name in text and many and labels.str.fullmatch(r"[^\W\d]+[\W_]?\d+").all():
-            ranks[name] = 3
-    return min(ranks, key=ranks.__getitem__, default=None)
+            sign: int | None = GIVEN_AS_ID
+        elif name in text:
+            sign = _sign_in_text(name, column)
+        else:
+            sign = _sign_in_numbers(name, column)
+        if sign is not None:
+            signs[name] = sign
+    return min(signs, key=lambda name: signs[name], default=None)
+
+
+def _sign_in_text(name: str, column: pd.Series) -> int | None:
+    if _is_named_so(name):
+        return NAMED_SO
+    if not _has_many_groups(column):
+        return None
+    if _comes_in_runs(column):
+        return IN_RUNS
+    if _labels(column).str.fullmatch(WORD_AND_NUMBER).all():
+        return NUMBERED
+    return None
+
+
+def _sign_in_numbers(name: str, column: pd.Series) -> int | None:
+    """A column called "patient" could also hold answers on a short scale."""
+    if not _labels(column).str.fullmatch(WHOLE_NUMBER).all():
+        return None
+    if IDENTIFIER.search(name) or _comes_in_runs(column) or _has_many_groups(column):
+        return NAMED_SO
+    return None
+
+
+def _is_named_so(name: str) -> bool:
+    return bool(IDENTIFIER.search(name) or MEASURED_AGAIN.fullmatch(name))
+
+
+def _labels(column: pd.Series) -> pd.Series:
+    return column[column != ""]
+
+
+def _repeats(column: pd.Series) -> bool:
+    labels = _labels(column)
+    return 1 < labels.nunique() < len(labels)
+
+
+def _comes_in_runs(column: pd.Series) -> bool:
+    """Say whether the rows of each label lie together."""
+    labels = _labels(column)
+    n_runs = (labels != labels.shift()).sum()
+    return n_runs == labels.nunique()
+
+
+def _has_many_groups(column: pd.Series) -> bool:
+    """Say whether there are many labels, and most rows share theirs."""
+    labels = _labels(column)
+    n_sharing = labels.duplicated(keep=False).sum()
+    return labels.nunique() >= MANY and 2 * n_sharing > len(column)
 
 
 def _names_the_tasks(column: pd.Series, tasks: pd.Series | None) -> bool:
-    return tasks is not None and column.groupby(tasks).nunique().max() == 1
+    if tasks is None:
+        return False
+    labels_per_task = column.groupby(tasks).nunique()
+    return labels_per_task.max() == 1
 
 
 def group_codes(column: pd.Series) -> pd.Series:
     """Number the groups, whatever their case. A row with no label stands alone."""
     labels = column.str.strip().str.casefold()
     alone = pd.Series(range(len(labels)), labels.index)
-    codes = pd.factorize(labels.astype(object).mask(labels == "", alone))[0]
+    filled = labels.astype(object).mask(labels == "", alone)
+    codes, _ = pd.factorize(filled)
     if not codes.any():
         raise ValueError(f"--group {column.name!r} has only one label.")
     return pd.Series(codes, column.index, name=column.name)
