@@ -10,6 +10,9 @@ UNPRINTABLE = re.compile(
     r"[\s\x00-\x1f\x7f-\x9f\ufeff\ufffe\uffff\ud800-\udfff\u202a-\u202e\u2066-\u2069]+"
 )
 MARKS = re.compile(r"[!-/:-@\[-`{-~]")
+PLAIN_WORDS = re.compile(r"[^\W_]{1,30}( [^\W_]{1,30})*|")
+LONG_RUN = re.compile(r"(\S{30})(?=\S{10})")
+OPTION = re.compile(r"(?<= )(--[a-z][a-z-]*)")
 FORMULA = re.compile(r"(?![+-]?\d+(\.\d+)?\Z)[\s\x00]*[=+\-@＝＋－＠]")
 
 
@@ -20,7 +23,12 @@ def tidy(text: str) -> str:
 
 def shortened(text: str, most: int) -> str:
     """Cut the middle, since long names often share a beginning or an end."""
-    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+    if len(text) <= most:
+        return text
+    half = most // 2
+    beginning = text[:half]
+    end = text[1 - half :]
+    return f"{beginning}…{end}"
 
 
 def escaped(text: Any) -> str:
@@ -30,10 +38,10 @@ def escaped(text: Any) -> str:
     anything but plain words goes to each format in that format's own character codes.
     """
     text = tidy(str(text))
-    if re.fullmatch(r"[^\W_]{1,30}( [^\W_]{1,30})*|", text):
+    if PLAIN_WORDS.fullmatch(text):
         return text
     html = MARKS.sub(lambda mark: f"&#{ord(mark[0])};", text)
-    breakable = re.sub(r"(\S{30})(?=\S{10})", "\\1\u200b", text)
+    breakable = LONG_RUN.sub("\\1\u200b", text)  # a space of no width
     typst = MARKS.sub(lambda mark: rf"\u{{{ord(mark[0]):x}}}", breakable)
     return f'`{html}`{{=html}}`#"{typst}";`{{=typst}}'
 
@@ -43,12 +51,19 @@ def named(name: Any) -> str:
     return f"“{escaped(shortened(str(name), 60))}”"
 
 
+def _escaped_between_spaces(text: str) -> str:
+    """Keep a space at either end, which `escaped` would strip."""
+    before = " " if text.startswith(" ") else ""
+    after = " " if text.endswith(" ") else ""
+    return f"{before}{escaped(text)}{after}"
+
+
 def with_options(sentence: str) -> str:
     """Escape a message, and set the options in it as code."""
-    parts = re.split(r"(?<= )(--[a-z][a-z-]*)", sentence)
-    for j, part in enumerate(parts):
-        before, after = (" " * (end == " ") for end in (part[:1], part[-1:]))
-        parts[j] = f"`{part}`" if j % 2 else f"{before}{escaped(part)}{after}"
+    parts = []
+    for place, part in enumerate(OPTION.split(sentence)):
+        is_option = place % 2 == 1  # the split alternates prose and options
+        parts.append(f"`{part}`" if is_option else _escaped_between_spaces(part))
     return "<!---->".join(parts)  # or one code span would run into the next
 
 
@@ -57,12 +72,20 @@ def series(
 ) -> str:
     """Join the first few items as a sentence would."""
     words = [quote(item) for item in items[:most]]
-    words += [f"{len(items) - most:,} more"] * (len(items) > most)
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+    if len(items) > most:
+        words.append(f"{len(items) - most:,} more")
+    *others, last = words
+    if not others:
+        return last
+    return f"{', '.join(others)} and {last}"
+
+
+def plural(count: int, noun: str) -> str:
+    return noun if count == 1 else f"{noun}s"
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {plural(count, noun)}"
 
 
 def percent(share: float, digits: int = 0) -> str:

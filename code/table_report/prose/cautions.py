@@ -17,7 +17,8 @@ def _row(analysis: Analysis, line: int) -> str:
 
 def dependence(analysis: Analysis) -> Iterator[str]:
     """Yield plain text, as do the functions below, so that the terminal can show it."""
-    table, found = analysis.table, analysis.found
+    table = analysis.table
+    found = analysis.found
     if table.groups is not None:
         count = counted(table.groups.nunique(), "group")
         text = (
@@ -38,7 +39,8 @@ def dependence(analysis: Analysis) -> Iterator[str]:
             "The columns' drift hid their pattern, so the components and scores too "
             "describe what is new in each row, and not the values themselves."
         )
-    if len(copies := found.copies):
+    copies = found.copies
+    if len(copies):
         yield (
             f"Earlier rows are copied exactly in {counted(len(copies), 'row')}, first "
             f"on line {copies[0]}. Each counts once."
@@ -62,11 +64,10 @@ def sums(analysis: Analysis) -> Iterator[str]:
 
 def dominant_rows(analysis: Analysis) -> Iterator[str]:
     for line, share, set_aside in analysis.found.dominant.itertuples():
-        action = (
-            "so the components were fitted again without it"
-            if set_aside
-            else "and is still in the fit"
-        )
+        if set_aside:
+            action = "so the components were fitted again without it"
+        else:
+            action = "and is still in the fit"
         yield (
             f"{_row(analysis, line)} held {percent(share)} of a score's sum of "
             f"squares, {action}."
@@ -74,15 +75,21 @@ def dominant_rows(analysis: Analysis) -> Iterator[str]:
 
 
 def skew(analysis: Analysis) -> Iterator[str]:
-    if len(skewed := analysis.found.skewed):
-        remedy = skewed.remedy.iloc[0]
-        yield (
-            f"There is strong skew in {listing(skewed.index)}, so the largest values "
-            f"steer the weights. Try --transform {remedy} to analyse "
-            f"{'logarithms' if remedy == 'log' else 'ranks'}."
-        )
+    skewed = analysis.found.skewed
+    if not len(skewed):
+        return
+    remedy = skewed.remedy.iloc[0]
+    kind = "logarithms" if remedy == "log" else "ranks"
+    yield (
+        f"There is strong skew in {listing(skewed.index)}, so the largest values "
+        f"steer the weights. Try --transform {remedy} to analyse {kind}."
+    )
 
 
 def everything(analysis: Analysis) -> list[str]:
-    parts = dependence, sums, dominant_rows, skew
-    return [text for part in parts for text in part(analysis)]
+    return [
+        *dependence(analysis),
+        *sums(analysis),
+        *dominant_rows(analysis),
+        *skew(analysis),
+    ]

@@ -28,10 +28,12 @@ def _lead(analysis: Analysis, rival: str, name: str) -> str:
 
 def held_out(analysis: Analysis) -> Iterator[str]:
     means = held_out_means(analysis)
-    shown = means.map(percent, digits=1)[["predicted", "projected"]]
-    columns = {"Method": means.index.map(METHODS)} | dict(
-        shown.rename(columns=str.title)
-    )
+    shown = means.map(percent, digits=1)
+    columns = {
+        "Method": means.index.map(METHODS),
+        "Predicted": shown.predicted,
+        "Projected": shown.projected,
+    }
     yield markdown_table(pd.DataFrame(columns), widths=(58, 18, 18))
     first = _lead(analysis, "classical", "classical PCA")
     second = _lead(analysis, "random", "random variables")
@@ -41,41 +43,54 @@ def held_out(analysis: Analysis) -> Iterator[str]:
     )
 
 
+def _how_the_best_differs(analysis: Analysis) -> str:
+    found = analysis.found
+    in_first = found.sparse.summary().loc["PC1"].index
+    new = [name for name in found.best.support_names_ if name not in in_first]
+    if new:
+        text = f"That component uses {series(new, 5)}, which PC1 does not."
+    else:
+        text = "That component has the same variables."
+    if found.sparse.n_components_ > 1:
+        text += " Components fitted together give up some variance, to differ."
+    return text
+
+
 def optimum(analysis: Analysis) -> str:
-    found, best = analysis.found, analysis.found.best
+    best = analysis.found.best
     assert best.value_ is not None and best.bound_ is not None
     if best.n_nonzero_ == 1 and analysis.scale:
         return (
             "PC1 is a single variable, and standardised variables all have the same "
             "variance, so it ties for the optimum as any other would."
         )
-    own, size = found.first_variance, counted(best.n_nonzero_, "variable")
-    share, least = own / best.value_[0], math.floor(1000 * own / best.bound_[0]) / 1000
-    if not best.optimal_[0]:
+    variance = analysis.found.first_variance
+    size = counted(best.n_nonzero_, "variable")
+    share = variance / best.value_[0]
+    # Rounded down, so that the figure claims no more than was proved.
+    least = math.floor(1000 * variance / best.bound_[0]) / 1000
+    proved = best.optimal_[0]
+    falls_short = share <= 1 - COARSE
+
+    if not proved:
         text = (
             f"PC1 is proved to have at least {percent(least, 1)} of the most variance "
             f"that any component of {size} can have. The search ended before it could "
             f"name the best one; PC1 has {percent(share, 1)} of the variance of the "
             "best that it found."
         )
-    elif share > 1 - COARSE:
-        text = f"PC1 is proved best: no component of {size} has more variance."
-    else:
+    elif falls_short:
         text = (
             f"The best component of {size} was found, with a proof that no other has "
             f"more variance. PC1 has {percent(least, 1)} of its variance."
         )
-    if share <= 1 - COARSE:
-        first = found.sparse.summary().loc["PC1"].index
-        new = [name for name in best.support_names_ if name not in first]
-        text += (
-            f" That component uses {series(new, 5)}, which PC1 does not."
-            if new
-            else " That component has the same variables."
-        )
-        if found.sparse.n_components_ > 1:
-            text += " Components fitted together give up some variance, to differ."
-    return text if best.optimal_[0] else f"{text} `--max-work` prolongs the search."
+    else:
+        text = f"PC1 is proved best: no component of {size} has more variance."
+    if falls_short:
+        text += f" {_how_the_best_differs(analysis)}"
+    if not proved:
+        text += " `--max-work` prolongs the search."
+    return text
 
 
 def agreement(analysis: Analysis) -> str:
@@ -94,8 +109,8 @@ def agreement(analysis: Analysis) -> str:
             "**No task is below its range,** though one with few rows would have to "
             "differ greatly to fall there."
         )
+    below = "is below its range" if len(odd) == 1 else "are below their ranges"
     return text + (
-        f"**{series(odd)} {'is below its' if len(odd) == 1 else 'are below their'} "
-        f"range{'s' * (len(odd) > 1)},** so the pooled components fit there less well. "
+        f"**{series(odd)} {below},** so the pooled components fit there less well. "
         "With many rows, a difference too small to matter can cause this."
     )

@@ -14,7 +14,8 @@ from ..text import counted, escaped, percent, series, shortened, signed, with_op
 from . import cautions
 from .inputs import lengths
 
-MOST_LISTED, OVERLAP = 10, 0.5
+MOST_LISTED = 10
+OVERLAP = 0.5  # two scores that correlate more than this partly repeat each other
 CLEAR = 3  # standard errors; with five folds, two would often be chance
 WIDTHS = 27, 13, 9, 13, 18, 11, 8
 CONFIRMED = (
@@ -54,8 +55,10 @@ def lead_over(analysis: Analysis, rival: str) -> tuple[float, float, bool]:
     """Return the sparse fit's lead in points, its error, and whether it is clear."""
     shares = analysis.found.held_out.predicted
     lead = 100 * (shares["sparse"] - shares[rival]).to_numpy()
-    mean, error = float(lead.mean()), float(standard_error(lead))
-    return mean, error, abs(mean) > max(CLEAR * error, 0.005)
+    mean = float(lead.mean())
+    error = float(standard_error(lead))
+    clear = abs(mean) > max(CLEAR * error, 0.005)  # any less would print as 0.00
+    return mean, error, clear
 
 
 def _doubt(analysis: Analysis, within: str) -> str:
@@ -80,12 +83,14 @@ def _finding(analysis: Analysis, within: str) -> str:
     k = analysis.found.sparse.n_components_
     means = held_out_means(analysis).predicted.map(lambda share: percent(share, 1))
     lead, _, clear = lead_over(analysis, "random")
-    luck = "" if clear and lead > 0 else ", so these lists do not clearly beat others"
+    beats_random = clear and lead > 0
+    luck = "" if beats_random else ", so these lists do not clearly beat others"
+    predict = "predicts" if k == 1 else "predict"
     return (
         f"Unrelated columns would seldom look so related {_of_the_table(analysis)}. "
         f"In held-out rows, {counted(k, 'sparse component')}, "
         f"using {lengths(analysis)}, "
-        f"predict{'s' * (k == 1)} {means['sparse']} of the variance{within}. Classical "
+        f"{predict} {means['sparse']} of the variance{within}. Classical "
         f"PCA, which uses every variable, predicts {means['classical']}, and variables "
         f"picked at random {means['random']}{luck}."
     )
@@ -97,31 +102,48 @@ def _lists(analysis: Analysis) -> Iterator[str]:
         if not sure:
             continue
         doubtful = len(rows) - len(sure)
-        rest = f" It lists {doubtful:,} more, not confirmed." * (doubtful > 0)
-        yield f"- **{name}:** {series(sure, 5)}.{rest}"
+        item = f"- **{name}:** {series(sure, 5)}."
+        if doubtful:
+            item += f" It lists {doubtful:,} more, not confirmed."
+        yield item
 
 
-def _asides(analysis: Analysis) -> Iterator[str]:
+def _unconfirmed_components(analysis: Analysis) -> Iterator[str]:
     names = analysis.found.stability.columns
     doubtful = names.difference(confirmed_components(analysis), sort=False)
     if analysis.found.verdict == "found" and len(doubtful):
+        them = "it" if len(doubtful) == 1 else "them"
         yield (
             f"No variable of {series(doubtful, 99, str)} is confirmed, so do not "
-            f"interpret {'it' if len(doubtful) == 1 else 'them'}."
+            f"interpret {them}."
         )
+
+
+def _shortened_lists(analysis: Analysis) -> Iterator[str]:
+    names = analysis.found.stability.columns
     omitted = pd.Series(analysis.found.sparse.n_omitted_, names)
-    if omitted.any():
-        more = [f"{n:,} with {name}" for name, n in omitted.items() if n]
+    more = [f"{count:,} with {name}" for name, count in omitted.items() if count]
+    if more:
         yield (
             "So many variables go with the scores that only the strongest are listed. "
             f"There are more: {series(more, 99, str)}."
         )
-    if (report := analysis.found.agreement) is not None:
-        odd = report.index[report.outlier]
-        yield (
-            f"Of the {len(report)} tasks, {series(odd, 5) if len(odd) else 'none'} "
-            f"stand{'s' * (len(odd) < 2)} out from the rest."
-        )
+
+
+def _odd_tasks(analysis: Analysis) -> Iterator[str]:
+    report = analysis.found.agreement
+    if report is None:
+        return
+    odd = report.index[report.outlier]
+    which = series(odd, 5) if len(odd) else "none"
+    stand = "stand" if len(odd) > 1 else "stands"
+    yield f"Of the {len(report)} tasks, {which} {stand} out from the rest."
+
+
+def _asides(analysis: Analysis) -> Iterator[str]:
+    yield from _unconfirmed_components(analysis)
+    yield from _shortened_lists(analysis)
+    yield from _odd_tasks(analysis)
     if analysis.table.cautions:
         yield "**Some of the data need a second look:** see the [warnings](#warnings)."
     elif analysis.warnings:
@@ -129,26 +151,33 @@ def _asides(analysis: Analysis) -> Iterator[str]:
 
 
 def verdict(analysis: Analysis) -> Iterator[str]:
-    found, within = analysis.found, " within tasks" * (analysis.table.tasks is not None)
-    explain = _finding if found.verdict == "found" else _doubt
-    yield f"**{HEADLINES[found.verdict]}** {explain(analysis, within)}"
-    if found.verdict == "found":
+    outcome = analysis.found.verdict
+    headline = f"**{HEADLINES[outcome]}**"
+    within = "" if analysis.table.tasks is None else " within tasks"
+    if outcome == "found":
+        yield f"{headline} {_finding(analysis, within)}"
         yield "\n".join(_lists(analysis))
+    else:
+        yield f"{headline} {_doubt(analysis, within)}"
     yield " ".join(_asides(analysis))
-    yield from map(with_options, cautions.everything(analysis))
+    for caution in cautions.everything(analysis):
+        yield with_options(caution)
 
 
 def gist(analysis: Analysis) -> str:
     """Return plain lines for the terminal."""
-    table, found = analysis.table, analysis.found
+    table = analysis.table
+    found = analysis.found
     lines = [f"Used {len(table.X):,} rows and {len(found.stability):,} columns."]
     for why, names in table.columns_out.items():
         lines.append(f"Left out {listing(names)}: {why}.")
     for why, rows in table.rows_out.items():
         lines.append(f"Left out {counted(len(rows), 'row')}: {why}.")
     lines += cautions.everything(analysis)
-    lines += [f"Warning: {text}" for text in (*table.cautions[:5], *analysis.warnings)]
-    return "\n".join([*lines, HEADLINES[found.verdict], ""])
+    for text in (*table.cautions[:5], *analysis.warnings):
+        lines.append(f"Warning: {text}")
+    lines.append(HEADLINES[found.verdict])
+    return "\n".join(lines) + "\n"
 
 
 def _describe(analysis: Analysis, j: int, rows: pd.DataFrame) -> Iterator[str]:
@@ -160,40 +189,48 @@ def _describe(analysis: Analysis, j: int, rows: pd.DataFrame) -> Iterator[str]:
         yield f"It adds {share} to the variance predicted in these rows."
     else:
         yield f"It predicts {share} of the variance in these rows."
+    blind = len(rows) / model.n_features_in_
     yield (
         f"Its mean stability is {percent(rows.stability.mean())}, where a blind choice "
-        f"of {len(rows):,} would have {percent(len(rows) / model.n_features_in_)}."
+        f"of {len(rows):,} would have {percent(blind)}."
     )
-    if np.abs(earlier := model.score_correlations_[j, :j]).max(initial=0) > OVERLAP:
+    earlier = model.score_correlations_[j, :j]
+    if np.abs(earlier).max(initial=0) > OVERLAP:
         i = np.abs(earlier).argmax()
         yield f"Its score partly repeats PC{i + 1} (correlation {signed(earlier[i])})."
     if len(rows) > MOST_LISTED:
         yield f"These are the {MOST_LISTED} heaviest; `loadings.csv` has them all."
 
 
+def _table_of_members(rows: pd.DataFrame) -> str:
+    columns = {
+        "Variable": [escaped(shortened(name, 120)) for name in rows.variable],
+        "Confirmed": rows.confirmed.map({True: "yes", False: "no"}),
+        "Weight": rows.weight.map(signed),
+        "Correlation": rows.correlation.map(signed),
+        "Interval": rows.low.map(signed) + " to " + rows.high.map(signed),
+        "Stability": rows.stability.map(percent),
+        "p": rows.p_value.map(_p),
+    }
+    heaviest = pd.DataFrame(columns).head(MOST_LISTED)
+    return markdown_table(heaviest, widths=WIDTHS)
+
+
 def components(analysis: Analysis) -> Iterator[str]:
     yield CONFIRMED
     by_component = analysis.found.members.groupby("component", sort=False)
     for j, (name, rows) in enumerate(by_component):
-        shown = {
-            "Variable": [escaped(shortened(name, 120)) for name in rows.variable],
-            "Confirmed": rows.confirmed.map({True: "yes", False: "no"}),
-            "Weight": rows.weight.map(signed),
-            "Correlation": rows.correlation.map(signed),
-            "Interval": rows.low.map(signed) + " to " + rows.high.map(signed),
-            "Stability": rows.stability.map(percent),
-            "p": rows.p_value.map(_p),
-        }
         yield f'::: {{.block breakable="false"}}\n### {name}'
         yield " ".join(_describe(analysis, j, rows))
-        yield markdown_table(pd.DataFrame(shown)[:MOST_LISTED], widths=WIDTHS)
+        yield _table_of_members(rows)
         yield ":::"
 
 
 def warned(analysis: Analysis, most: int = 12) -> str:
     doubts = analysis.table.cautions
     texts = [*analysis.warnings, *doubts[:most]]
-    texts += [f"And {len(doubts) - most:,} more like those."] * (len(doubts) > most)
+    if len(doubts) > most:
+        texts.append(f"And {len(doubts) - most:,} more like those.")
     if not texts:
         said = any(cautions.everything(analysis))
         return "There are none beyond the summary's." if said else "There are none."

@@ -10,53 +10,40 @@ from sparsepc.evidence.skew import transformed
 
 from ..analysis import Analysis
 from ..options import OWN_SCALE_ROWS
-from ..text import counted, named, series, with_options
+from ..text import counted, named, plural, series, with_options
 
 
 def _analysed(analysis: Analysis) -> pd.DataFrame:
     X = analysis.table.X[analysis.found.sparse.loadings_.index]
     values = transformed(X.to_numpy(float), analysis.options.transform, X.columns)
-    return pd.DataFrame(values, *X.axes)
+    return pd.DataFrame(values, X.index, X.columns)
 
 
-def read(analysis: Analysis) -> Iterator[str]:
-    table, options = analysis.table, analysis.options
-    X = _analysed(analysis)
-    n, p = X.shape
-    gaps = X.isna().sum()
-    columns_out = table.columns_out
-    if totals := table.X.columns.difference(X.columns, sort=False).tolist():
-        columns_out = columns_out | {"a total of others": totals}
-    sheet = f" (the sheet {named(table.sheet)}; `--sheet` picks another)"
-    yield (
-        f"The file{sheet * bool(table.sheet)} has {len(table.labels):,} rows and "
-        f"{table.n_columns:,} columns. The analysis uses {n:,} rows and these {p:,} "
-        f"columns: {series(X.columns, 30)}. Each is taken as a measurement, so "
-        "leave out codes for categories with `--drop`."
-    )
-    left = [
-        f"- {counted(len(names), 'column')}, {series(names, 30)}: {with_options(why)}."
-        for why, names in columns_out.items()
-    ]
-    for why, lines in (table.rows_out | {"named by --skip": options.skip}).items():
+def _left_out(analysis: Analysis, used: pd.Index) -> Iterator[str]:
+    """Yield an item of a list for each reason to leave out columns or rows."""
+    table = analysis.table
+    columns_out = dict(table.columns_out)
+    if totals := table.X.columns.difference(used, sort=False).tolist():
+        columns_out["a total of others"] = totals
+    for why, names in columns_out.items():
+        count = counted(len(names), "column")
+        yield f"- {count}, {series(names, 30)}: {with_options(why)}."
+
+    rows_out = table.rows_out | {"named by --skip": analysis.options.skip}
+    for why, lines in rows_out.items():
         if lines:
-            where = f"line{'s' * (len(lines) > 1)} {series(lines, 5, str)}"
-            left.append(
-                f"- {counted(len(lines), 'row')}, {where}: {with_options(why)}."
-            )
-    yield from ("These were left out:", "\n".join(left)) if left else ()
-    if len(labels := table.labels.columns):
-        yield f"In `scores.csv`, the rows are labelled by {series(labels)}."
-    if table.renamed and options.header != 0:
-        yield (
-            "Columns with no name, or with a name already taken, are called "
-            f"{series(list(table.renamed))} here."
-        )
+            count = counted(len(lines), "row")
+            where = f"{plural(len(lines), 'line')} {series(lines, 5, str)}"
+            yield f"- {count}, {where}: {with_options(why)}."
+
+
+def _gaps(X: pd.DataFrame) -> str:
+    gaps = X.isna().sum()
     if not gaps.any():
-        yield "There are no gaps."
-        return
-    yield (
-        f"Gaps take up {counted(gaps.sum(), 'cell')} ({gaps.sum() / (n * p):.2%}), "
+        return "There are no gaps."
+    total = gaps.sum()
+    return (
+        f"Gaps take up {counted(total, 'cell')} ({total / X.size:.2%}), "
         f"with the most, {gaps.max():,}, in {named(gaps.idxmax())}. Each covariance "
         "comes from the rows that have both values, which is fair only if whether a "
         "value is missing has nothing to do with the value, and makes the shares of "
@@ -65,89 +52,145 @@ def read(analysis: Analysis) -> Iterator[str]:
     )
 
 
+def read(analysis: Analysis) -> Iterator[str]:
+    table = analysis.table
+    X = _analysed(analysis)
+    n, p = X.shape
+    source = "The file"
+    if table.sheet:
+        source += f" (the sheet {named(table.sheet)}; `--sheet` picks another)"
+    yield (
+        f"{source} has {len(table.labels):,} rows and "
+        f"{table.n_columns:,} columns. The analysis uses {n:,} rows and these {p:,} "
+        f"columns: {series(X.columns, 30)}. Each is taken as a measurement, so "
+        "leave out codes for categories with `--drop`."
+    )
+    if left_out := list(_left_out(analysis, X.columns)):
+        yield "These were left out:"
+        yield "\n".join(left_out)
+    labels = table.labels.columns
+    if len(labels):
+        yield f"In `scores.csv`, the rows are labelled by {series(labels)}."
+    if table.renamed and analysis.options.header != 0:
+        yield (
+            "Columns with no name, or with a name already taken, are called "
+            f"{series(list(table.renamed))} here."
+        )
+    yield _gaps(X)
+
+
 def transform(analysis: Analysis) -> str:
-    if not (asked := analysis.options.transform):
+    asked = analysis.options.transform
+    if not asked:
         return ""
     kind = "logarithms" if asked == "log" else "ranks"
     return f"**Each column was replaced by its {kind},** as you asked."
 
 
-def scaling(analysis: Analysis) -> str:
-    X, tasks = _analysed(analysis), analysis.table.tasks
-    variances = (X if tasks is None else X - X.groupby(tasks).transform("mean")).var()
+def _spread_of_columns(analysis: Analysis) -> str:
+    """Say how unequal the columns are before any scaling."""
+    X = _analysed(analysis)
+    tasks = analysis.table.tasks
+    if tasks is not None:
+        X = X - X.groupby(tasks).transform("mean")
+    variances = X.var()
+    ratio = np.sqrt(variances.max() / variances.min())
+    rounded = float(f"{ratio:.2g}")  # two significant figures
     share = variances.max() / variances.sum()
-    ratio = float(f"{np.sqrt(variances.max() / variances.min()):.2g}")
-    evidence = (
-        f"The widest column, {named(variances.idxmax())}, has {ratio:,.12g} times the "
-        f"standard deviation of the narrowest, {named(variances.idxmin())}, and "
-        f"{'over 99.9%' if share > 0.999 else f'{100 * share:.3g}%'} of the raw "
-        f"variance; an equal share would be {100 / len(variances):.2g}%."
+    its_share = "over 99.9%" if share > 0.999 else f"{100 * share:.3g}%"
+    return (
+        f"The widest column, {named(variances.idxmax())}, has {rounded:,.12g} times "
+        f"the standard deviation of the narrowest, {named(variances.idxmin())}, and "
+        f"{its_share} of the raw variance; an equal share would be "
+        f"{100 / len(variances):.2g}%."
     )
+
+
+def _scaling_of_tasks(analysis: Analysis) -> str:
+    tasks = analysis.table.tasks
+    if tasks is None:
+        return ""
+    if analysis.scale == "task":
+        return (
+            "Each task has its own means and scales; `--scale yes` gives them all one "
+            "scale. "
+        )
+    return (
+        "Each task was first centred on its own mean. `--scale task` would give each "
+        f"its own scale, which takes about {OWN_SCALE_ROWS} rows; the smallest has "
+        f"{tasks.value_counts().min()}. "
+    )
+
+
+def scaling(analysis: Analysis) -> str:
+    evidence = _spread_of_columns(analysis)
     if not analysis.scale:
         return (
             "**The columns keep their units,** as you asked, so wider ones count for "
             f"more. {evidence} `--scale yes` standardises them."
         )
-    within = "Each task was first centred on its own mean. " * (tasks is not None)
-    if analysis.scale == "task":
-        within = (
-            "Each task has its own means and scales; `--scale yes` gives them all one "
-            "scale. "
-        )
-    elif tasks is not None:
-        within += (
-            f"`--scale task` would give each its own scale, which takes about "
-            f"{OWN_SCALE_ROWS} rows; the smallest has {tasks.value_counts().min()}. "
-        )
     return (
         "**The columns were standardised,** so that no choice of units decides the "
         f"answer. {evidence} If the columns share a unit, and wider ones should count "
-        f"for more, pass `--scale no`. {within}"
+        f"for more, pass `--scale no`. {_scaling_of_tasks(analysis)}"
     )
+
+
+def _stronger_than_chance(analysis: Analysis) -> str:
+    count = analysis.found.n_above_chance
+    spectrum = analysis.found.spectrum
+    some = counted(count, "classical component") if count else "No classical component"
+    are = "are" if count > 1 else "is"
+    text = (
+        f"{some} {are} stronger, by ranks, than the first component of 95% of tables "
+        "made by rearranging each column on its own."
+    )
+    if count == len(spectrum):  # every one that was tried
+        return f"At least {text}"
+    which = "next" if count else "first"
+    share, chance = spectrum.iloc[count]
+    return (
+        f"{text} The {which} has {100 * share:z.3g}% of the variance, where those "
+        f"reach {100 * chance:z.3g}%."
+    )
+
+
+def _why_that_many(analysis: Analysis) -> str:
+    options = analysis.options
+    count = analysis.found.n_above_chance
+    if options.components or isinstance(options.variables, Sequence):
+        return ", as you asked"
+    if count > MOST_COMPONENTS:
+        return ", the most that a report takes unasked"
+    if not count:
+        return " all the same"
+    return ""
 
 
 def number_of_components(analysis: Analysis) -> str:
-    found, options = analysis.found, analysis.options
-    count, spectrum = found.n_above_chance, found.spectrum
-    k = found.sparse.n_components_
-    some = counted(count, "classical component") if count else "No classical component"
-    evidence = (
-        f"{'At least ' * (count == len(spectrum))}{some} "
-        f"{'are' if count > 1 else 'is'} stronger, by ranks, than the first "
-        "component of 95% of tables made by rearranging each column on its own."
-    )
-    if count < len(spectrum):
-        share, chance = (f"{100 * x:z.3g}%" for x in spectrum.iloc[count])
-        evidence += (
-            f" The {'next' if count else 'first'} has {share} of the variance, where "
-            f"those reach {chance}."
-        )
-    why = ""
-    if options.components or isinstance(options.variables, Sequence):
-        why = ", as you asked"
-    elif count > MOST_COMPONENTS:
-        why = ", the most that a report takes unasked"
-    elif not count:
-        why = " all the same"
+    k = analysis.found.sparse.n_components_
+    were = "was" if k == 1 else "were"
     return (
-        f"**{counted(k, 'component')} {'was' if k == 1 else 'were'} fitted{why}.** "
-        f"{evidence} `--components` sets the number."
+        f"**{counted(k, 'component')} {were} fitted{_why_that_many(analysis)}.** "
+        f"{_stronger_than_chance(analysis)} `--components` sets the number."
     )
 
 
 def lengths(analysis: Analysis) -> str:
     """Say how long the lists are, as in "5 of 25 variables each"."""
-    sizes = np.count_nonzero(V := analysis.found.sparse.components_, axis=1)
-    each = " each" * (len(sizes) > 1)
-    if np.ptp(sizes):
-        return f"{series(sizes, 99, str)} of the {V.shape[1]:,} variables"
-    return f"{sizes[0]:,} of the {V.shape[1]:,} variables{each}"
+    V = analysis.found.sparse.components_
+    k, p = V.shape
+    sizes = np.count_nonzero(V, axis=1)
+    if sizes.min() < sizes.max():
+        return f"{series(sizes, 99, str)} of the {p:,} variables"
+    each = " each" if k > 1 else ""
+    return f"{sizes[0]:,} of the {p:,} variables{each}"
 
 
 def sparsity(analysis: Analysis) -> str:
     model = analysis.found.sparse
-    lead = f"**The {'component uses' if model.n_components_ == 1 else 'components use'}"
-    lead += f" {lengths(analysis)}"
+    components_use = "component uses" if model.n_components_ == 1 else "components use"
+    lead = f"**The {components_use} {lengths(analysis)}"
     if model.sparsity_ == "given":
         return f"{lead}, as you asked.** Without `--variables`, the data would choose."
     return (
