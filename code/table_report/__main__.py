@@ -30,35 +30,61 @@ def _new_source(file: Path, folder: Path, settings: dict[str, Any]) -> tuple[str
     return fill_template(file, folder, settings), gist(analysis)
 
 
+def _outputs(file: Path, edited: bool) -> dict[str, str]:
+    """Map each file's name in the reader's folder to its name on the stage."""
+    stem = file.stem if edited else "report"
+    outputs = {f"{stem}.html": "report.html", f"{stem}.pdf": "report.pdf"}
+    for name in TABLES:
+        outputs[name] = name
+    if not edited:
+        outputs["report.qmd"] = "report.qmd"
+    return outputs
+
+
+def _render_and_publish(
+    stage: Path, folder: Path, outputs: dict[str, str], overwrite: bool
+) -> list[str]:
+    """Return the names of the files written. An edited report may make fewer."""
+    with created(folder):
+        render(stage / "report.qmd", folder)
+        made = {}
+        for name, staged_name in outputs.items():
+            path = stage / staged_name
+            if path.exists():
+                made[name] = path
+        check_free(folder, list(made), overwrite)  # the reader had time to edit
+        publish(made, folder)
+    return list(made)
+
+
 def run(
     file: Path, out: Path | None = None, overwrite: bool = False, **settings: Any
 ) -> None:
     edited = file.suffix.lower() == ".qmd"
     if edited and (out or settings):
         raise ValueError("An edited report takes its options from its first cell.")
-    folder = (file.parent if edited else out or Path("results")).resolve()
-    stem, file = file.stem if edited else "report", file.parent.resolve() / file.name
-    outputs = {f"{stem}.{end}": f"report.{end}" for end in ("html", "pdf")}
-    outputs |= {name: name for name in (*TABLES, *["report.qmd"] * (not edited))}
+    file = file.parent.resolve() / file.name  # a link keeps its own name
+    if edited:
+        out = file.parent
+    folder = (out or Path("results")).resolve()
+    outputs = _outputs(file, edited)
     protect_input(file, folder, list(outputs))
     check_free(folder, list(outputs), overwrite)
     check_quarto()
+
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ[STAGE], stage = scratch, Path(scratch)
+        os.environ[STAGE] = scratch
+        stage = Path(scratch)
         if edited:
-            source, gist = file.read_text(encoding="utf-8"), ""
+            source = file.read_text(encoding="utf-8")
+            gist = ""
             link_neighbours(folder, stage)
         else:
             source, gist = _new_source(file, folder, settings)
         (stage / "report.qmd").write_text(source, encoding="utf-8")
         _say("Rendering the HTML and the PDF")
-        with created(folder):
-            render(stage / "report.qmd", folder)
-            made = {new: stage / old for new, old in outputs.items()}
-            made = {name: path for name, path in made.items() if path.exists()}
-            check_free(folder, list(made), overwrite)  # the reader had time to edit
-            publish(made, folder)
-    print(f"{gist}Wrote {', '.join(made)} in {folder}")
+        written = _render_and_publish(stage, folder, outputs, overwrite)
+    print(f"{gist}Wrote {', '.join(written)} in {folder}")
 
 
 def main() -> None:

@@ -28,7 +28,8 @@ def _record(folder: Path) -> dict[str, str]:
 
 
 def protect_input(source: Path, folder: Path, names: Sequence[str]) -> None:
-    for path in (folder / name for name in names):
+    for name in names:
+        path = folder / name
         if path.exists() and source.exists() and path.samefile(source):
             raise ValueError(
                 f"The report's {path.name} would replace the input. Choose another "
@@ -38,13 +39,18 @@ def protect_input(source: Path, folder: Path, names: Sequence[str]) -> None:
 
 def check_free(folder: Path, names: Sequence[str], overwrite: bool) -> None:
     """Refuse to replace anything but an earlier report's untouched files."""
-    home = next(path for path in (folder, *folder.parents) if path.exists())
-    if not (home.is_dir() and os.access(home, os.W_OK)):
-        raise ValueError(f"{home} is not a folder that can be written to; see --out.")
+    nearest = next(path for path in (folder, *folder.parents) if path.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise ValueError(
+            f"{nearest} is not a folder that can be written to; see --out."
+        )
     if (folder / "_quarto.yml").exists():
         raise ValueError(f"{folder} is a Quarto project. Give --out another folder.")
     record = _record(folder)
-    for path in filter(Path.exists, (folder / name for name in names)):
+    for name in names:
+        path = folder / name
+        if not path.exists():
+            continue
         if not path.is_file():
             raise ValueError(f"{path} is a folder. Give --out another one.")
         if not overwrite and record.get(path.name) != _checksum(path):
@@ -69,7 +75,9 @@ def created(folder: Path) -> Iterator[None]:
 
 def publish(files: dict[str, Path], folder: Path) -> None:
     """Copy everything beside its place first, so that only renames remain."""
-    record = _record(folder) | {name: _checksum(path) for name, path in files.items()}
+    record = _record(folder)
+    for name, path in files.items():
+        record[name] = _checksum(path)
     with tempfile.TemporaryDirectory(prefix=".report-", dir=folder) as waiting:
         for name, path in files.items():
             shutil.copyfile(path, Path(waiting, name))

@@ -13,6 +13,7 @@ OWN_SCALE_ROWS = 10  # a task needs about this many to have a scale of its own
 LIMITS = f"{MOST_BYTES // 10**6} MB, {MOST_CELLS:,} cells and {MOST_COLUMNS:,} columns"
 SCALES: dict[str, bool | str] = {"yes": True, "no": False, "task": "task"}
 TRANSFORMS = ["log", "rank"]
+SPELT_MARKS = {"tab": "\t", r"\t": "\t", "space": " "}
 
 
 @dataclass(frozen=True)
@@ -43,11 +44,13 @@ class Options:
     def __post_init__(self) -> None:
         """Check here, since an edited report does not pass through the parser."""
         for name in ("drop", "keep", "skip", "na"):
-            if isinstance(one := getattr(self, name), str | int):
-                object.__setattr__(self, name, [one])
+            value = getattr(self, name)
+            if isinstance(value, str | int):  # one item stands for a list of one
+                object.__setattr__(self, name, [value])
         choices = {"scale": [*SCALES], "decimal": [".", ","], "transform": TRANSFORMS}
         for name, allowed in choices.items():
-            if (value := getattr(self, name)) not in (None, *allowed):
+            value = getattr(self, name)
+            if value not in (None, *allowed):
                 raise ValueError(f"--{name} must be one of {allowed}, not {value!r}.")
         if self.scale == "task" and self.task is None:
             raise ValueError("--scale task needs --task to name the column of tasks.")
@@ -67,12 +70,13 @@ def _whole(least: int) -> Callable[[str], int]:
 
 
 def _counts(text: str) -> int | list[int]:
-    counts = list(map(_whole(1), text.split(",")))
+    positive = _whole(1)
+    counts = [positive(part) for part in text.split(",")]
     return counts if len(counts) > 1 else counts[0]
 
 
 def _mark(text: str) -> str:
-    mark = {"tab": "\t", r"\t": "\t", "space": " "}.get(text, text)
+    mark = SPELT_MARKS.get(text, text)
     if len(mark) != 1 or mark.isalnum() or mark in '"\r\n':
         raise argparse.ArgumentTypeError(f"{text!r} is not one mark, tab or space")
     return mark
@@ -88,6 +92,14 @@ def parser() -> argparse.ArgumentParser:
         epilog=f"A file may have up to {LIMITS}.",
         argument_default=argparse.SUPPRESS,
     )
+    _add_paths(command)
+    _add_column_options(command)
+    _add_fit_options(command)
+    _add_file_options(command)
+    return command
+
+
+def _add_paths(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add(
         "file",
@@ -102,6 +114,8 @@ def parser() -> argparse.ArgumentParser:
         help="replace files there that you have edited or made",
     )
 
+
+def _add_column_options(command: argparse.ArgumentParser) -> None:
     add = command.add_argument_group("columns").add_argument
     add("--id", metavar="NAME", help="the column that names each row")
     add(
@@ -131,6 +145,8 @@ def parser() -> argparse.ArgumentParser:
         "if NA is one of its labels",
     )
 
+
+def _add_fit_options(command: argparse.ArgumentParser) -> None:
     add = command.add_argument_group("the fit").add_argument
     add(
         "--components",
@@ -168,6 +184,8 @@ def parser() -> argparse.ArgumentParser:
         help="for the shuffles, folds and halves (default: 0)",
     )
 
+
+def _add_file_options(command: argparse.ArgumentParser) -> None:
     add = command.add_argument_group("the file").add_argument
     add("--sheet", metavar="NAME", help="the Excel sheet (default: the first)")
     add(
@@ -201,4 +219,3 @@ def parser() -> argparse.ArgumentParser:
         help="what marks a gap, as 999 or, for one column, age=999 (a blank, NA, N/A, "
         "NaN, null and a workbook's errors always do)",
     )
-    return command

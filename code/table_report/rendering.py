@@ -14,17 +14,26 @@ from .folder import TABLES
 from .text import literal, shortened, tidy
 
 TEMPLATE = Path(__file__).with_name("report.qmd")
+COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+
+
+def _title(file: Path) -> str:
+    # Quarto runs shortcodes in a title however they are escaped, so marks are dropped.
+    unmarked = re.sub(r"[^\w.,()-]", " ", file.name)
+    name = shortened(tidy(unmarked), 40)
+    markdown = re.sub(r"([_.])", r"\\\1", name)
+    return f"Sparse PCA of {markdown}"
 
 
 def fill_template(file: Path, folder: Path, settings: dict[str, Any]) -> str:
     """Point at the table by a relative path, so that the two can move together."""
     path = os.path.relpath(file, folder)
-    arguments = [literal(path), *(f"{k}={literal(v)}" for k, v in settings.items())]
-    # Quarto runs shortcodes in a title however they are escaped, so marks are dropped.
-    name = shortened(tidy(re.sub(r"[^\w.,()-]", " ", file.name)), 40)
-    title = "Sparse PCA of " + re.sub(r"([_.])", r"\\\1", name)
-    return Template(TEMPLATE.read_text(encoding="utf-8")).substitute(
-        title=json.dumps(title, ensure_ascii=False),
+    arguments = [literal(path)]
+    for name, value in settings.items():
+        arguments.append(f"{name}={literal(value)}")
+    template = Template(TEMPLATE.read_text(encoding="utf-8"))
+    return template.substitute(
+        title=json.dumps(_title(file), ensure_ascii=False),
         arguments="\n".join(f"    {argument}," for argument in arguments),
     )
 
@@ -38,7 +47,8 @@ def link_neighbours(folder: Path, stage: Path) -> None:
     """Let an edited report find the pictures and files that lie beside it."""
     for path in folder.iterdir():
         ours = path.name in TABLES or re.fullmatch(r"report(\.\w+|_files)", path.name)
-        if not ours and not path.name.startswith((".", "_quarto")):
+        hidden_or_settings = path.name.startswith((".", "_quarto"))
+        if not ours and not hidden_or_settings:
             (stage / path.name).symlink_to(path)
 
 
@@ -55,6 +65,7 @@ def render(source: Path, folder: Path) -> None:
         errors="replace",
     )
     if result.returncode:
-        lines = re.sub(r"\x1b\[[\d;]*m", "", result.stdout).strip().splitlines()
+        output = COLOUR_CODE.sub("", result.stdout)
+        lines = output.strip().splitlines()
         ending = "\n".join(lines[-20:])
         raise ValueError(f"{ending}\n\nQuarto failed, so nothing was written.")

@@ -30,14 +30,16 @@ class Report:
         path = Path(file).parent.resolve() / Path(file).name
         protect_input(path, Path(), TABLES)
         self._analysis = analyse(Options(path, **options))
-        self.X, self.found = self._analysis.table.X, self._analysis.found
+        self.X = self._analysis.table.X
+        self.found = self._analysis.found
         figures.use_style()
 
     def save_tables(self) -> None:
         """Write the loadings and the scores beside the report."""
         folder = Path(os.environ.get(STAGE, ""))
-        for name, make in zip(TABLES, (exports.loadings, exports.scores), strict=True):
-            exports.write(make(self._analysis), folder / name)
+        loadings_name, scores_name = TABLES
+        exports.write(exports.loadings(self._analysis), folder / loadings_name)
+        exports.write(exports.scores(self._analysis), folder / scores_name)
 
     def verdict(self) -> Markdown:
         return _markdown(findings.verdict(self._analysis))
