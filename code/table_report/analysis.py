@@ -37,17 +37,8 @@ def _scale(options: Options, table: Table) -> bool | str:
     return "task" if fewest_rows >= OWN_SCALE_ROWS else True
 
 
-def _check_one_count_each(options: Options) -> None:
-    """The library refuses this too, but with no code to reword it by."""
-    counts = options.variables
-    k = options.components
-    if isinstance(counts, list) and isinstance(k, int) and len(counts) != k:
-        raise ValueError(f"--variables has {len(counts)} entries for {k} component(s).")
-
-
 def _analyse(options: Options, verbose: bool) -> Analysis:
     table = read_table(options)
-    _check_one_count_each(options)
     scale = _scale(options, table)
     n_components = "auto" if options.components is None else options.components
     n_nonzero = "auto" if options.variables is None else options.variables

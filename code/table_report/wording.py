@@ -105,6 +105,11 @@ def _setting(fields: Fields) -> str:
     return f"{name} must be {fields['allowed']}, not {shown(fields['value'])}."
 
 
+def _wrong_length(fields: Fields) -> str:
+    name = OPTION_FOR.get(fields["name"], fields["name"])
+    return f"{name} has {fields['length']} entries for {fields['k']} component(s)."
+
+
 def _extreme_units(fields: Fields) -> str:
     return (
         f"The largest entry of the table is {fields['size']:.1e}; change units so that "
@@ -125,6 +130,7 @@ SENTENCES: dict[str, Callable[[Fields], str]] = {
     "too_wide_for_gaps": _too_wide_for_gaps,
     "too_many_components": _too_many_components,
     "setting": _setting,
+    "wrong_length": _wrong_length,
     "extreme_units": _extreme_units,
 }
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...algorithms.power import Edit
+from ...core.messages import InputError
 from ...core.settings import check_count, check_number
 from .thresholds import keep_largest, shrink
 
@@ -58,5 +59,6 @@ def check_counts(
 def _one_each(given: Any, name: str, k: int, noun: str) -> list[Any]:
     values = list(given) if np.ndim(given) else [given] * k
     if len(values) != k:
-        raise ValueError(f"{name} has {len(values)} entries for {k} {noun}.")
+        message = f"{name} has {len(values)} entries for {k} {noun}."
+        raise InputError(message, "wrong_length", name=name, length=len(values), k=k)
     return values
