@@ -30,14 +30,21 @@ class Layer:
         """
         positions = np.arange(len(self.strata))[:, None]
         if self.ordered:
-            sizes = np.bincount(self.strata)[:, None]
-            starts = np.searchsorted(self.strata, self.strata)[:, None]
-            turns = rng.integers(sizes, size=(len(sizes), count))[self.strata]
-            return starts + (positions - starts + turns) % sizes[self.strata]
+            return self._turns(positions, count, rng)
         if not self.strata.any():
             return rng.permuted(np.tile(positions, count), axis=0)
         keys = self.strata[:, None] + rng.random((len(positions), count))
         return keys.argsort(axis=0)
+
+    def _turns(
+        self, positions: Indices, count: int, rng: np.random.Generator
+    ) -> Indices:
+        """Return, as columns, the positions after a cyclic shift of each stratum."""
+        sizes = np.bincount(self.strata)[:, None]
+        shifts = rng.integers(sizes, size=(len(sizes), count))
+        starts = np.searchsorted(self.strata, self.strata)[:, None]
+        places = positions - starts
+        return starts + (places + shifts[self.strata]) % sizes[self.strata]
 
     def rearranged(self, Z: Array, rng: np.random.Generator) -> Array:
         """Put each column of Z in an order of its own. Gaps stay, and become zeros."""
@@ -45,7 +52,8 @@ class Layer:
             mixed = np.take_along_axis(Z, self.orders(Z.shape[1], rng), axis=0)
         else:  # the same, and much quicker if the columns are contiguous
             mixed = rng.permuted(Z, axis=0)
-        if (gaps := np.isnan(Z)).any():
+        gaps = np.isnan(Z)
+        if gaps.any():  # deal each column's values, in their new order, round its gaps
             mixed.T[~gaps.T] = mixed.T[~np.isnan(mixed.T)]
             mixed[gaps] = 0
         return mixed
@@ -61,16 +69,19 @@ def layers_of(table: Array, tasks: Indices, groups: Indices | None) -> list[Laye
     spreads = pd.DataFrame(centred).groupby(tasks).transform("std").to_numpy()
     table = centred / np.where(spreads > 0, spreads, 1)
     groups = pd.factorize(groups)[0]
-    both = _layer(table, groups, rows), _between(table, tasks, groups)
-    return [layer for layer in both if _varies(layer)] or [both[0]]
+    within = _layer(table, groups, rows)
+    between = _between(table, tasks, groups)
+    varying = [layer for layer in (within, between) if _varies(layer)]
+    return varying or [within]
 
 
 def _layer(table: Array, strata: Indices, rows: Indices) -> Layer:
     order = np.argsort(strata, kind="stable")
     strata = np.unique(strata[order], return_inverse=True)[1]
     table = table[order]
-    if ordered := is_ordered(table, strata):
-        table = with_ties_kept(innovations(table, strata)[0], table)
+    ordered = is_ordered(table, strata)
+    if ordered:
+        table = with_ties_kept(innovations(table, strata).values, table)
     return Layer(table, strata, rows[order], ordered)
 
 
@@ -83,18 +94,23 @@ def _between(table: Array, tasks: Indices, groups: Indices) -> Layer:
     """
     seen = pd.DataFrame(~np.isnan(table)).groupby(groups)
     counts = seen.sum().to_numpy()
-    powers = np.log2(np.median(counts, axis=1).clip(1)).astype(np.intp)
+    typical = np.median(counts, axis=1).clip(1)
+    powers = np.log2(typical).astype(np.intp)
     wanted = 2 ** powers[:, None]
-    used = np.where(seen.cumsum().to_numpy() <= wanted[groups], table, np.nan)
-    means = pd.DataFrame(used).groupby(groups).mean().mask(counts < wanted).to_numpy()
+    is_early = seen.cumsum().to_numpy() <= wanted[groups]
+    used = pd.DataFrame(np.where(is_early, table, np.nan))
+    means = used.groupby(groups).mean().mask(counts < wanted).to_numpy()
     firsts = np.unique(groups, return_index=True)[1]
-    return _layer(means, tasks[firsts] * (powers.max() + 1) + powers, firsts)
+    strata = tasks[firsts] * (powers.max() + 1) + powers  # one for each task and power
+    return _layer(means, strata, firsts)
 
 
 def _varies(layer: Layer) -> bool:
     """Say whether two columns or more vary within the strata."""
     strata = pd.DataFrame(layer.table).groupby(layer.strata)
-    return bool((strata.max() - strata.min() > 1e-9).any().sum() > 1)
+    ranges = strata.max() - strata.min()
+    varies = (ranges > 1e-9).any()
+    return bool(varies.sum() > 1)
 
 
 def permutation_p_value(statistics: Array) -> float:
@@ -103,5 +119,6 @@ def permutation_p_value(statistics: Array) -> float:
     Each row holds the statistics of one table: the data, and then its rearrangements.
     """
     spreads = statistics.std(axis=0) + 1e-4 * np.abs(statistics).max() + 1e-300
-    scores = ((statistics - statistics.mean(axis=0)) / spreads).max(axis=1)
+    z = (statistics - statistics.mean(axis=0)) / spreads
+    scores = z.max(axis=1)
     return float(np.mean(scores >= scores[0] - 0.01))  # a near tie counts against

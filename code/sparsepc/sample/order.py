@@ -5,6 +5,7 @@ the strata are numbered from zero.
 """
 
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,13 @@ LONGEST_LAG = 24  # a day of hours, or two years of months
 SLIGHT = 0.05  # this autocorrelation adds only 0.5% to the variance of a correlation
 N_TRENDS = 3
 MOST_CLASSES = 8
+
+
+class Innovations(NamedTuple):
+    """What is new in each entry, and how many lags each column was regressed on."""
+
+    values: Array
+    lags: Indices
 
 
 def is_ordered(table: Array, strata: Indices) -> bool:
@@ -48,19 +56,35 @@ def has_memory(Z: Array, strata: Indices) -> bool:
     The tests share `FALSE_ALARMS` by Bonferroni's rule, the short lags getting most.
     """
     tail = FALSE_ALARMS / 6  # three kinds of test, with two tails each
-    places, sizes = _places(strata), np.bincount(strata)[strata, None]
     squares = Z**2 - less_means(Z**2, strata)  # each stratum's mean square
+    if _has_trend(Z, strata, squares, tail):
+        return True
+    return _has_autocorrelation(Z, strata, squares, tail)
+
+
+def _has_trend(Z: Array, strata: Indices, squares: Array, tail: float) -> bool:
+    """Say whether any column follows one of the slowest waves."""
     for wave in _waves(strata, N_TRENDS).T:
         variances = wave**2 @ squares
         if _stands_out(wave[:, None] * Z, variances, tail / N_TRENDS):
             return True
+    return False
+
+
+def _has_autocorrelation(
+    Z: Array, strata: Indices, squares: Array, tail: float
+) -> bool:
+    """Say whether, at some lag, one column or all together follow their past."""
+    places = _places(strata)
+    sizes = np.bincount(strata)[strata, None]
     bias = squares / np.maximum(sizes - 1, 1)  # centring makes products negative
     of_a_pair = _squared_products(Z, strata)
     for lag in range(1, _longest_lag(strata) + 1):
+        share = tail / (lag * (lag + 1))  # these sum to less than the tail
         later = np.flatnonzero(places >= lag)
         products = Z[later] * Z[later - lag] + bias[later]
-        share = tail / (lag * (lag + 1))
-        if _stands_out(products, (squares[later] ** 2).sum(axis=0), share):
+        variances = (squares[later] ** 2).sum(axis=0)
+        if _stands_out(products, variances, share):
             return True
         pairs = products.sum(axis=1)
         total = abs(pairs.sum()) - np.abs(pairs).max(initial=0)  # no one pair decides
@@ -80,7 +104,8 @@ def _stands_out(terms: Array, variances: Array, tail: float) -> bool:
     """Judge each column's sum by its variance, or by its squared terms if larger."""
     spreads = np.sqrt(np.maximum(variances, (terms**2).sum(axis=0)))
     limits = -ndtri(tail / len(spreads)) * spreads
-    return bool((np.abs(terms.sum(axis=0)) > limits + 1e-9).any())
+    sums = terms.sum(axis=0)
+    return bool((np.abs(sums) > limits + 1e-9).any())
 
 
 def _squared_products(Z: Array, strata: Indices) -> Array:
@@ -90,11 +115,12 @@ def _squared_products(Z: Array, strata: Indices) -> Array:
         m, p = rows.shape
         gram = rows @ rows.T if m < p else rows.T @ rows
         with_itself = ((rows**2).sum(axis=1) ** 2).sum()
-        means.append(((gram**2).sum() - with_itself) / max(m * (m - 1), 1))
+        with_others = (gram**2).sum() - with_itself
+        means.append(with_others / max(m * (m - 1), 1))
     return np.array(means).clip(0)[strata]
 
 
-def innovations(table: Array, strata: Indices) -> tuple[Array, Indices]:
+def innovations(table: Array, strata: Indices) -> Innovations:
     """Return what a trend and a column's own past leave of it, and the lags.
 
     Akaike's criterion chooses the number of lags. A row with too short a past is NaN.
@@ -103,7 +129,8 @@ def innovations(table: Array, strata: Indices) -> tuple[Array, Indices]:
     places = _places(strata)
     lags = np.zeros(table.shape[1], np.intp)
     if _typical_length(strata) < 4:  # a line and a lag would leave nothing of it
-        return less_means(less_means(table, strata), places), lags
+        centred = less_means(table, strata)
+        return Innovations(less_means(centred, places), lags)
     level = _less_trends(table, strata)
     known = pd.DataFrame(level).groupby(strata).ffill().fillna(0).to_numpy()
     longest = _longest_lag(strata)
@@ -116,10 +143,11 @@ def innovations(table: Array, strata: Indices) -> tuple[Array, Indices]:
         lags[j] = _best_lag(past[rows], column[rows])
         rows = seen & (places >= lags[j])
         used = past[rows, : lags[j] + 1]
-        left[rows, j] = column[rows] - used @ np.linalg.lstsq(used, column[rows])[0]
+        slopes = np.linalg.lstsq(used, column[rows])[0]
+        left[rows, j] = column[rows] - used @ slopes
     # All that a counter, or a pure wave, leaves is round-off.
     dust = 1e-10 * np.nanmax(np.abs(table), axis=0, initial=0)
-    return np.where(np.abs(left) < dust, 0, left), lags
+    return Innovations(np.where(np.abs(left) < dust, 0, left), lags)
 
 
 def with_ties_kept(new: Array, table: Array) -> Array:
@@ -128,7 +156,8 @@ def with_ties_kept(new: Array, table: Array) -> Array:
     Otherwise the faintest fitted trend would order its ties, and so rule its ranks.
     """
     columns = pd.DataFrame(table)
-    is_tied = (columns == columns.median()).sum() > columns.count() / 2
+    at_median = (columns == columns.median()).sum()
+    is_tied = at_median > columns.count() / 2
     spreads = pd.DataFrame(new).std().to_numpy()
     steps = np.where(spreads > 0, spreads, 1)
     return np.where(is_tied.to_numpy(), np.round(new / steps) * steps, new)
@@ -160,9 +189,11 @@ def _best_lag(past: Array, column: Array) -> int:
     """One QR factorisation gives the squared error for every number of lags."""
     if len(past) < 2 * past.shape[1]:
         return 0
-    parts = np.linalg.qr(np.column_stack([past, column]), mode="r")[:, -1] ** 2
+    R = np.linalg.qr(np.column_stack([past, column]), mode="r")
+    parts = R[:, -1] ** 2  # what each regressor explains in turn, and then the rest
     errors = np.cumsum(parts[::-1])[::-1][1:]
-    costs = len(past) * np.log(errors.clip(1e-300)) + 2 * np.arange(len(errors))
+    lags = np.arange(len(errors))
+    costs = len(past) * np.log(errors.clip(1e-300)) + 2 * lags
     return int(costs.argmin())
 
 
@@ -172,22 +203,41 @@ def is_sorted_by_class(Z: Array, strata: Indices) -> bool:
     Their rivals are each column's own past, and smooth curves. Schwarz's criterion
     scores all three, and the place of a step costs as much as three parameters.
     """
+    by_time = max(_gain_by_past(Z, strata), _gain_by_curves(Z, strata))
+    by_steps = _gains_by_steps(Z)
+    steps = int(np.argmax(by_steps)) + 1
+    classes = steps + 1
+    return classes <= MOST_CLASSES and max(by_steps) > by_time
+
+
+def _gain_by_past(Z: Array, strata: Indices) -> float:
+    """Return what is gained by regressing each column on its own past."""
     n = len(Z)
-    left, lags = innovations(Z, strata)
-    by_past = _gains(n * np.nanmean(left**2, axis=0), lags + 1, n)
+    new = innovations(Z, strata)
+    errors = n * np.nanmean(new.values**2, axis=0)
+    return float(_gains(errors, new.lags + 1, n).sum())
+
+
+def _gain_by_curves(Z: Array, strata: Indices) -> float:
+    """Return what is gained by giving each column its best number of slow waves."""
     curves = np.linalg.qr(_waves(strata, _longest_lag(strata)))[0]
     errors = 1 - np.cumsum((curves.T @ Z) ** 2, axis=0)
-    by_curves = _gains(errors, np.arange(1, len(errors) + 1)[:, None], n).max(axis=0)
+    counts = np.arange(1, len(errors) + 1)[:, None]
+    return float(_gains(errors, counts, len(Z)).max(axis=0).sum())
+
+
+def _gains_by_steps(Z: Array) -> list[float]:
+    """Return what is gained by 1, 2, ... shared steps, each placed greedily."""
+    n = len(Z)
     breaks = [0, n]
-    by_steps = []
+    gains = []
     for count in range(1, min(MOST_CLASSES + 1, n)):
         breaks = sorted([*breaks, _best_break(Z, breaks)])
         runs = np.repeat(np.arange(count + 1), np.diff(breaks))
         errors = (less_means(Z, runs) ** 2).sum(axis=0)
-        by_steps.append(_gains(errors, count, n).sum() - 3 * count * np.log(n))
-    classes = int(np.argmax(by_steps)) + 2
-    by_time = max(by_past.sum(), by_curves.sum())
-    return classes <= MOST_CLASSES and max(by_steps) > by_time
+        cost_of_places = 3 * count * np.log(n)
+        gains.append(_gains(errors, count, n).sum() - cost_of_places)
+    return gains
 
 
 def _gains(errors: Array, parameters: Indices | int, n: int) -> Array:
@@ -202,6 +252,7 @@ def _best_break(Z: Array, breaks: list[int]) -> int:
     for start, stop in pairwise(breaks):
         run = Z[start:stop] - Z[start:stop].mean(axis=0)
         before = np.arange(1, len(run))
+        after = before[::-1]
         sums = (run.cumsum(axis=0)[:-1] ** 2).sum(axis=1)
-        gains[start + 1 : stop] = sums * len(run) / (before * before[::-1])
+        gains[start + 1 : stop] = sums * len(run) / (before * after)
     return int(gains.argmax())

@@ -1,6 +1,7 @@
 """From rows in tasks, or from their covariances, to one pooled covariance."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -13,20 +14,19 @@ from ..core.linalg import Array, Indices, Mask, dense, submatrix
 from ..core.operator import Matrix, Operator
 from .centring import (
     BLUR,
+    Means,
+    degrees_of_freedom,
     deviations,
-    membership,
     observed_entries,
     standardised,
+    task_factors,
     task_means,
     task_variances,
 )
+from .coverage import has_few_gaps, own_coverage, pair_coverage
 from .scores import UNLIMITED, scores_about
 
 FEWEST_UNITS = 8
-# A pair is thin if seen in under ten rows and a quarter of all, or in under a tenth
-# as many as the median pair.
-FEWEST_PAIRS, LEAST_SHARE, THIN = 10, 0.25, 0.1
-NARROW = 200  # up to this many columns, working with every pair costs little
 
 
 @dataclass(eq=False, kw_only=True)
@@ -39,6 +39,8 @@ class Sample:
     `task_spreads` repeats `spread` for each task, unless `scale` is "task", or
     `task_units` says by task and column how many times larger the units are.
     `resampled` names the pieces that count as independent.
+
+    A sample never changes once it is made, so several may share their arrays.
     """
 
     labels: Any = None
@@ -48,14 +50,23 @@ class Sample:
     scale: bool | str = False
     task_units: Array | None = None
 
+    @property
+    def degrees(self) -> int:
+        """The number of rows, less one for each task if it is centred."""
+        return int(degrees_of_freedom(self.sizes, self.centre).sum())
+
     def _standardise(self, variances: Array, blur: Array | float) -> Array:
         """Choose the spreads, and return each column's multiplier."""
+        m = len(self.sizes)
+        p = len(variances)
         varies = variances > blur
-        self.spread = np.sqrt(np.where(varies & bool(self.scale), variances, 1))
-        self.task_spreads = np.broadcast_to(self.spread, (len(self.sizes), len(varies)))
+        self.spread = np.ones(p)
+        if self.scale:
+            self.spread = np.sqrt(np.where(varies, variances, 1))
+        self.task_spreads = np.broadcast_to(self.spread, (m, p))
         if self.task_units is not None:
-            self.task_spreads = self.spread * self.task_units[: len(self.sizes)]
-        return varies / self.spread
+            self.task_spreads = self.spread * self.task_units[:m]
+        return np.where(varies, 1 / self.spread, 0)
 
     def _units_among(self, variables: Indices) -> Array | None:
         return None if self.task_units is None else self.task_units[:, variables]
@@ -81,38 +92,57 @@ class RowSample(Sample):
     filled: bool | None = None
 
     def __post_init__(self) -> None:
-        n, p = self.table.shape
-        self.tasks = np.zeros(n, np.intp) if self.tasks is None else self.tasks
+        if self.tasks is None:
+            self.tasks = np.zeros(self.table.shape[0], np.intp)
         self.sizes = np.bincount(self.tasks)
         self.observed = observed_entries(self.table)
-        ungrouped = "tasks" if len(self.sizes) >= FEWEST_UNITS else "rows"
-        self.resampled = ungrouped if self.groups is None else "groups"
-        self.task_means, self.mean = np.zeros((len(self.sizes), p)), np.zeros(p)
-        if self.centre:
-            self.task_means, self.mean = task_means(self.table, self.tasks)
-        weights = np.sqrt(_task_factors(self.sizes, self.centre))[self.tasks]
-        rows = self.table, self.tasks, self.task_means
-        if self.task_units is None:
-            X = deviations(*rows).weighted(weights)
-        else:
-            X = standardised(*rows, self.task_units[: len(self.sizes)]).weighted(
-                weights
-            )
         if self.filled is None:
-            self.filled = self.observed is not None and _has_few_gaps(self.observed)
-        seen = _own_coverage(self.observed, self.tasks, self.centre)
-        variances = X.variances / seen
-        blur = (BLUR * np.abs(self.task_means).max(axis=0)) ** 2
-        factors = self._standardise(variances, blur)
-        if self.scale == "task":
-            self._standardise_tasks(task_variances(*rows, self.centre))
-            X = standardised(*rows, self.task_spreads).weighted(weights)
-            factors = np.sign(factors)
-        self.X = X.T.weighted(factors / np.sqrt(seen) if self.filled else factors).T
+            self.filled = self.observed is not None and has_few_gaps(self.observed)
+        self.task_means, self.mean = self._means()
+        self.X = self._scaled_rows()
         self.covariance: Covariance = self.X
         if self.observed is not None and not self.filled:
-            self.coverage, self.thin = _coverage(self.observed, self.tasks, self.centre)
+            pairs = pair_coverage(self.observed, self.tasks, self.centre)
+            self.coverage = pairs.factors
+            self.thin = pairs.thin
             self.covariance = MatrixCovariance(self.X.matrix() / self.coverage)
+
+    def _means(self) -> Means:
+        if self.centre:
+            return task_means(self.table, self.tasks)
+        p = self.table.shape[1]
+        return Means(np.zeros((len(self.sizes), p)), np.zeros(p))
+
+    def _pooled_rows(self, units: Array | None) -> Operator:
+        """Return the deviations, over any `units`, weighted so that X'X pools them."""
+        if units is None:
+            X = deviations(self.table, self.tasks, self.task_means)
+        else:
+            units = units[: len(self.sizes)]
+            X = standardised(self.table, self.tasks, self.task_means, units)
+        weights = np.sqrt(task_factors(self.sizes, self.centre))
+        return X.weighted(weights[self.tasks])
+
+    def _scaled_rows(self) -> Operator:
+        """Choose the spreads, and return the pooled rows in those units."""
+        X = self._pooled_rows(self.task_units)
+        seen = own_coverage(self.observed, self.tasks, self.centre)
+        blur = (BLUR * np.abs(self.task_means).max(axis=0)) ** 2
+        multipliers = self._standardise(X.variances / seen, blur)
+        if self.scale == "task":
+            own = task_variances(self.table, self.tasks, self.task_means, self.centre)
+            self._standardise_tasks(own)
+            X = self._pooled_rows(self.task_spreads)
+            multipliers = np.sign(multipliers)  # only constant columns are left to zero
+        if self.filled:
+            multipliers = multipliers / np.sqrt(seen)
+        return X.T.weighted(multipliers).T
+
+    @property
+    def resampled(self) -> str:
+        if self.groups is not None:
+            return "groups"
+        return "tasks" if len(self.sizes) >= FEWEST_UNITS else "rows"
 
     @property
     def pairwise(self) -> bool:
@@ -124,12 +154,19 @@ class RowSample(Sample):
 
     def units(self, fewest_rows: int = 3) -> Indices:
         """Return a code for each row, shared by the rows that must stay together."""
-        if (n := len(self.tasks)) < fewest_rows:
+        n = len(self.tasks)
+        if n < fewest_rows:
             raise ValueError(f"Resampling needs {fewest_rows} rows; n_samples = {n}.")
         if self.groups is not None and not self.groups.any():
             raise ValueError("Choosing the sparsity needs at least two groups.")
         codes = {"rows": np.arange(n), "tasks": self.tasks, "groups": self.groups}
         return np.asarray(codes[self.resampled])
+
+    def with_groups(self, groups: Indices) -> Self:
+        """Return the same rows in these groups, which are numbered afresh."""
+        grouped = copy(self)  # groups change nothing that was computed
+        grouped.groups = np.unique(groups, return_inverse=True)[1]
+        return grouped
 
     def among(self, variables: Indices) -> Self:
         if len(variables) == len(self.mean):
@@ -146,29 +183,35 @@ class RowSample(Sample):
 
     def standardised(self) -> Array:
         """Return dense rows less their means and over their spreads, gaps and all."""
-        return (self.table - self.task_means[self.tasks]) / self.task_spreads[
-            self.tasks
-        ]
+        centred = self.table - self.task_means[self.tasks]
+        return centred / self.task_spreads[self.tasks]
 
     def scores(self, V: Array, table: Any = None, tasks: Any = None) -> Array:
         """Return the scores of this sample's rows, or of others from the same tasks."""
-        rows = (self.table, self.tasks) if table is None else (table, tasks)
-        return scores_about(*rows, self.task_means, self.task_spreads, V, self.limits)
+        if table is None:
+            table = self.table
+            tasks = self.tasks
+        return scores_about(
+            table, tasks, self.task_means, self.task_spreads, V, self.limits
+        )
 
     def subset(self, rows: Indices | Mask) -> Self:
         """Return a sample of these rows, which owes nothing to the others."""
-        table, tasks = self.table[rows], self.tasks[rows]
-        return replace(self, table=table, tasks=tasks, groups=None)
+        table = self.table[rows]
+        return replace(self, table=table, tasks=self.tasks[rows], groups=None)
 
     def held_out(self, table: Matrix, tasks: Indices) -> Covariance:
         """Return other rows' covariance about this sample's means, in its units."""
-        shape = tasks.max() + 1, len(self.mean)
+        m = tasks.max() + 1
+        shape = (m, len(self.mean))
+        # NaN marks what must be measured on the rows of a task that is new.
         means = np.full(shape, np.nan if self.centre else 0.0)
         spreads = np.full(shape, np.nan if self.scale == "task" else self.spread)
-        seen = np.flatnonzero(self.sizes[: len(means)])
-        means[seen], spreads[seen] = self.task_means[seen], self.task_spreads[seen]
+        known = np.flatnonzero(self.sizes[:m])
+        means[known] = self.task_means[known]
+        spreads[known] = self.task_spreads[known]
         if self.task_units is not None:
-            spreads = self.spread * self.task_units[: len(means)]
+            spreads = self.spread * self.task_units[:m]
         means, spreads = own_where_unknown(table, tasks, means, spreads)
         return covariance_about(table, tasks, means, spreads, self.filled)
 
@@ -187,13 +230,21 @@ class CovarianceSample(Sample):
         self._standardise(shares @ (own / units**2), 0)
         if self.scale == "task":
             self._standardise_tasks(own)
-        factors = np.sqrt(shares)[:, None] * (own > 0) / self.task_spreads
-        pairs = zip(factors, self.matrices, strict=True)
-        S: Any = sum(np.asarray(S, dtype=float) * np.outer(f, f) for f, S in pairs)
-        self.covariance = MatrixCovariance((S + S.T) / 2)
-        self.task_means, self.mean = np.empty((0, len(S))), np.zeros(len(S))
+        self.covariance = MatrixCovariance(self._pooled(shares, varies=own > 0))
+        p = own.shape[1]
+        self.task_means = np.empty((0, p))
+        self.mean = np.zeros(p)
         self.resampled = "tasks" if len(shares) >= FEWEST_UNITS else "gaussian"
         self.limits = UNLIMITED
+
+    def _pooled(self, shares: Array, varies: Mask) -> Array:
+        """Return the weighted mean of the tasks' covariances, in the chosen units."""
+        multipliers = np.where(varies, np.sqrt(shares)[:, None] / self.task_spreads, 0)
+        S: Any = sum(
+            np.asarray(matrix, dtype=float) * np.outer(f, f)
+            for f, matrix in zip(multipliers, self.matrices, strict=True)
+        )
+        return (S + S.T) / 2
 
     def among(self, variables: Indices) -> Self:
         if len(variables) == len(self.mean):
@@ -210,10 +261,11 @@ def own_where_unknown(
 ) -> tuple[Array, Array]:
     """Put a task's own mean or spread in the place of each NaN."""
     if np.isnan(means).any():
-        means = np.where(np.isnan(means), task_means(table, tasks)[0], means)
+        means = np.where(np.isnan(means), task_means(table, tasks).by_task, means)
     if np.isnan(spreads).any():
         own = np.sqrt(task_variances(table, tasks, means, centred=True))
-        spreads = np.where(np.isnan(spreads), np.where(own > 0, own, np.inf), spreads)
+        own = np.where(own > 0, own, np.inf)  # so a constant column counts for nothing
+        spreads = np.where(np.isnan(spreads), own, spreads)
     return means, spreads
 
 
@@ -226,54 +278,12 @@ def covariance_about(
 ) -> Covariance:
     """Return a multiple of the covariance about these means, in these units."""
     X = standardised(table, tasks, means, spreads)
-    if (observed := observed_entries(table)) is None:
-        return X
-    if filled:
-        return X.T.weighted(_own_coverage(observed, 0 * tasks, False) ** -0.5).T
-    return MatrixCovariance(X.matrix() / _coverage(observed, 0 * tasks, False)[0])
-
-
-def _task_factors(sizes: Indices, centred: bool) -> Array:
-    """Return each task's share of the rows over its divisor."""
-    divisors = sizes - centred
-    useful = np.where(divisors > 0, sizes, 0)  # a fold may leave a task one row
-    return useful / max(useful.sum(), 1) / np.maximum(divisors, 1)
-
-
-def _has_few_gaps(observed: Mask) -> bool:
-    """Say whether the table is wide, and filling shrinks less than chance moves.
-
-    Filling a share q of two columns shrinks their correlation by at most q / (1 - q),
-    and chance moves a small one by about 1 / sqrt(n).
-    """
-    n, p = observed.shape
-    return bool(p > NARROW and (~observed).mean(axis=0).max() <= n**-0.5)
-
-
-def _own_coverage(observed: Mask | None, tasks: Indices, centred: bool) -> Any:
-    """Return the factor by which gaps shrink each variance."""
+    observed = observed_entries(table)
     if observed is None:
-        return 1.0
-    counts = membership(tasks, tasks.max() + 1) @ observed
-    factors = _task_factors(np.bincount(tasks), centred)
-    return (factors @ (counts - centred).clip(0)).clip(1e-12)
-
-
-def _coverage(observed: Mask, tasks: Indices, centred: bool) -> tuple[Array, Mask]:
-    """Return the factor by which gaps shrink each entry of X'X, and the thin pairs.
-
-    Undoing that shrinkage for a pair seen in a few rows would give an accident the
-    weight of evidence. So a thin pair's factor is raised, which leaves it near zero.
-    """
-    (n, p), factors = observed.shape, _task_factors(np.bincount(tasks), centred)
-    coverage = np.zeros((p, p))
-    for task in np.flatnonzero(factors):
-        seen = observed[tasks == task].astype(np.float32)
-        both = (seen.T @ seen).astype(float)
-        if centred:  # each mean comes from its own column's observed rows
-            share = 1 / np.maximum(both.diagonal(), 1)
-            both *= 1 - (share[:, None] + share) + both * np.outer(share, share)
-        coverage += factors[task] * both
-    least = max(min(FEWEST_PAIRS / n, LEAST_SHARE), THIN * np.median(coverage))
-    least = np.where(np.eye(p, dtype=bool), 1e-12, least)
-    return np.maximum(coverage, least), np.triu(coverage < least, 1)
+        return X
+    one_task = np.zeros_like(tasks)
+    if filled:
+        seen = np.asarray(own_coverage(observed, one_task, centred=False))
+        return X.T.weighted(seen**-0.5).T
+    coverage = pair_coverage(observed, one_task, centred=False).factors
+    return MatrixCovariance(X.matrix() / coverage)

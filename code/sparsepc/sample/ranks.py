@@ -26,7 +26,8 @@ def normal_scores(table: Array, strata: Indices) -> Array:
 
     On Gaussian data they lose almost none of the power of the values themselves.
     """
-    scores = less_means(ndtri(centred_ranks(table, strata) + 0.5), strata)
+    scores = ndtri(centred_ranks(table, strata) + 0.5)
+    scores = less_means(scores, strata)
     lengths = np.sqrt(np.nansum(scores**2, axis=0))
     return np.asfortranarray(scores / np.where(lengths > 1e-9, lengths, np.inf))
 
@@ -38,7 +39,8 @@ def sparse_normal_scores(table: Matrix) -> Matrix:
     Z.eliminate_zeros()
     for values in np.split(Z.data, Z.indptr[1:-1]):  # each is a view of one column
         zeros = n - len(values)
-        ranks = rankdata(values) + zeros * (values > 0)
+        ranks = rankdata(values)
+        ranks[values > 0] += zeros
         of_zero = np.count_nonzero(values < 0) + (zeros + 1) / 2
         scores = ndtri(ranks / (n + 1)) - ndtri(of_zero / (n + 1))
         length = np.sqrt(max(scores @ scores - scores.sum() ** 2 / n, 0))

@@ -30,20 +30,24 @@ def read_rows(
     """Check and pool a table; the options are `centre` and `scale`."""
     X = as_pandas(X)
     table = read_table(X, missing, fitting=True, name=name)
-    n, labels = table.shape[0], X.columns if isinstance(X, pd.DataFrame) else None
+    n = table.shape[0]
+    labels = X.columns if isinstance(X, pd.DataFrame) else None
     codes, names = read_labels(tasks, "tasks", X, n)
-    if len(lone := names[np.bincount(codes) < 2]):
+    lone = names[np.bincount(codes) < 2]
+    if len(lone):
         raise ValueError(f"Each task needs two rows; these have one: {listing(lone)}.")
     warn_if_covariance(table)
     _warn_of_totals(table, name)
-    blocks = None if groups is None else read_labels(groups, "groups", X, n)[0]
-    options |= {"labels": labels, "task_labels": names}
-    sample = RowSample(table, codes, blocks, **options)
-    if len(names) > 1 and sample.scale != "task":
-        variances = task_variances(table, codes, sample.task_means, sample.centre)
-        factors = unit_factors(variances, task_counts(table, codes))
-        return in_one_unit(sample, factors, names, match_units)
-    return sample
+    blocks = None if groups is None else read_labels(groups, "groups", X, n).codes
+
+    sample = RowSample(
+        table, codes, blocks, labels=labels, task_labels=names, **options
+    )
+    if len(names) == 1 or sample.scale == "task":
+        return sample
+    variances = task_variances(table, codes, sample.task_means, sample.centre)
+    factors = unit_factors(variances, task_counts(table, codes))
+    return in_one_unit(sample, factors, names, match_units)
 
 
 def read_covariances(
@@ -62,7 +66,8 @@ def read_covariances(
     counts = np.array([check_count(n, "Each task's size", least=2) for n in sizes])
     matrices = [as_pandas(S) for S in matrices]
     named = (S.columns.unique() for S in matrices if isinstance(S, pd.DataFrame))
-    labels, variances = next(named, None), []
+    labels = next(named, None)
+    variances = []
     for task, matrix in enumerate(matrices):
         name = f"covariance {task}" if len(matrices) > 1 else "S"
         variances.append(_checked_variances(matrix, name, labels, missing))
@@ -88,7 +93,8 @@ def check_usable(sample: AnySample, among: Indices, of: str = "") -> None:
         raise ValueError(
             f"Every column{of} is constant: there is no variance to explain."
         )
-    if sample.scale and len(flat := labels[variances == 0]):
+    flat = labels[variances == 0]
+    if sample.scale and len(flat):
         raise ValueError(
             f"For scale={sample.scale!r}, drop the constant columns{of}: "
             f"{listing(flat)}."
@@ -100,7 +106,8 @@ def check_gaps(sample: RowSample, among: Indices) -> None:
     if sample.observed is None:
         return
     labels = among if sample.labels is None else sample.labels[among]
-    unseen = labels[sample.observed.sum(axis=0)[among] < 2]
+    counts = sample.observed.sum(axis=0)[among]
+    unseen = labels[counts < 2]
     if len(unseen):
         raise ValueError(
             f"These columns have fewer than two observed values: {listing(unseen)}."
@@ -109,13 +116,14 @@ def check_gaps(sample: RowSample, among: Indices) -> None:
         return
     pairs = np.argwhere(sample.thin[np.ix_(among, among)])
     if len(pairs):
+        example = labels[pairs[0]]
         warn(
-            f"{len(pairs)} pair(s) of columns, such as {listing(labels[pairs[0]])}, "
+            f"{len(pairs)} pair(s) of columns, such as {listing(example)}, "
             "share too few observed rows, so their covariance is shrunk.",
             StructureWarning,
             code="thin_pairs",
             count=len(pairs),
-            example=list(labels[pairs[0]]),
+            example=list(example),
         )
 
 
@@ -141,8 +149,10 @@ def _checked_variances(matrix: Any, name: str, labels: Any, missing: str) -> Arr
 
 def _warn_of_totals(table: Matrix, name: str) -> None:
     """A spreadsheet's row of totals would dominate every component."""
-    last, sums = dense(table[-1:])[0], table.sum(axis=0)
-    if table.shape[0] > 4 and last.all() and np.allclose(sums, 2 * last, 5e-5, 0):
+    last = dense(table[-1:])[0]
+    if table.shape[0] <= 4 or not last.all():
+        return
+    if np.allclose(table.sum(axis=0), 2 * last, rtol=5e-5, atol=0):
         advice = "If it holds totals, drop it."
         warn(
             f"The last row of {name} is the sum of the others. {advice}",

@@ -15,17 +15,28 @@ def originals(table: Array, tasks: Indices) -> Indices:
     their correlations. So a repeat is a copy only if independent columns, with these
     frequencies of values, would seldom give that row a twin among the distinct rows.
     """
-    positions = np.arange(len(table))
-    codes = tasks
+    n = len(table)
+    positions = np.arange(n)
+    codes = tasks  # shared by the rows that are alike so far
     for column in table.T:
-        values = pd.factorize(column, use_na_sentinel=False)[0]
-        codes, distinct = pd.factorize(codes * len(table) + values)
-        if len(distinct) == len(table):
+        codes, distinct = pd.factorize(codes * n + _value_codes(column))
+        if len(distinct) == n:
             return positions
     firsts = np.unique(codes, return_index=True)[1]
-    chance = np.full(len(table), float(len(firsts)))
+    chance = _chance_of_a_twin(table, len(firsts))
+    return np.where(chance < CHANCE_OF_A_TWIN, firsts[codes], positions)
+
+
+def _value_codes(column: Array) -> Indices:
+    """Number a column's distinct values, of which a gap is one."""
+    return pd.factorize(column, use_na_sentinel=False)[0]
+
+
+def _chance_of_a_twin(table: Array, n_distinct: int) -> Array:
+    """Return each row's expected twins among so many rows of independent columns."""
+    chance = np.full(len(table), float(n_distinct))
     for column in table.T:
-        values = pd.factorize(column, use_na_sentinel=False)[0]
+        values = _value_codes(column)
         chance *= np.bincount(values)[values] / len(table)
     chance[np.isnan(table).all(axis=1)] = np.inf  # blank rows are no copies
-    return np.where(chance < CHANCE_OF_A_TWIN, firsts[codes], positions)
+    return chance

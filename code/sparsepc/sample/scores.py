@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..core.linalg import Array, Indices, nested_basis
-from ..core.operator import Matrix
+from ..core.linalg import Array, Indices, Mask, nested_basis
+from ..core.operator import Matrix, Operator
 from .centring import observed_entries, standardised
 
 LEAST_SEEN = 0.05  # of a direction's squared weight; less would multiply noise by 20
@@ -24,15 +24,22 @@ def scores_about(
     complete row could have. It is NaN if the row lacks nearly all of its weight.
     """
     X = standardised(table, tasks, means, spreads)
-    if (observed := observed_entries(table)) is None:
+    observed = observed_entries(table)
+    if observed is None:
         return X @ components.T
-    # Each row's least-squares problem has its own k x k normal equations.
-    basis = nested_basis(components)
-    seen, axes = np.linalg.eigh(np.tensordot(observed, basis[:, None] * basis, (1, 2)))
-    along = np.einsum("iab,ia->ib", axes, X @ basis.T)
-    along /= np.where(seen < LEAST_SEEN, 1, seen)
-    guesses = np.einsum("iab,ib->ia", axes, along) @ basis
+    guesses = _fitted_rows(X, observed, nested_basis(components))
     low, high = (limits[:, None] - means) / spreads
     filled = np.where(observed, X.dense(), guesses.clip(low[tasks], high[tasks]))
     enough = observed @ components.T**2 >= LEAST_SEEN
     return np.where(enough, filled @ components.T, np.nan)
+
+
+def _fitted_rows(X: Operator, observed: Mask, basis: Array) -> Array:
+    """Fit each row's observed entries by least squares, in the span of `basis`."""
+    # Each row has its own k x k normal equations, which their eigenvectors solve.
+    grams = np.tensordot(observed, basis[:, None] * basis, (1, 2))
+    seen, axes = np.linalg.eigh(grams)
+    along = np.einsum("iab,ia->ib", axes, X @ basis.T)
+    along /= np.where(seen < LEAST_SEEN, 1, seen)
+    coefficients = np.einsum("iab,ib->ia", axes, along)
+    return coefficients @ basis

@@ -1,6 +1,6 @@
 """Users' tables and labels as arrays, with errors that name the rows and columns."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import narwhals.stable.v2 as nw
 import numpy as np
@@ -13,6 +13,16 @@ from ..core.covariance import MAX_DENSE
 from ..core.linalg import Indices, dense
 from ..core.messages import InputError, listing
 from ..core.operator import Matrix
+
+# What an error calls NaN under each setting of `missing`; "" allows it.
+WORD_FOR_NAN = {"error": MISSING, "pairwise": "", None: "NaN (missing)"}
+
+
+class Labels(NamedTuple):
+    """One code a row, numbered by first appearance, and the label of each code."""
+
+    codes: Indices
+    distinct: pd.Index
 
 
 def as_pandas(X: Any) -> Any:
@@ -44,8 +54,7 @@ def read_table(
         ensure_min_samples=2 if fitting else 1,
     )
     table = as_matrix(table, name, allow_sparse=True)
-    nan = {"error": MISSING, "pairwise": "", None: "NaN (missing)"}[missing]
-    check_entries(table, name, axes=axes, nan=nan)
+    check_entries(table, name, axes=axes, nan=WORD_FOR_NAN[missing])
     if not np.isnan(table.sum()):
         return table
     if table.shape[1] > MAX_DENSE and (fitting or issparse(table)):
@@ -62,10 +71,12 @@ def read_table(
 def check_same_columns(expected: pd.Index, given: pd.Index, name: str) -> None:
     if given.equals(expected):
         return
+    lost = expected.difference(given, sort=False)
+    extra = given.difference(expected, sort=False)
     faults = []
-    if len(lost := expected.difference(given, sort=False)):
+    if len(lost):
         faults.append(f"missing {listing(lost)}")
-    if len(extra := given.difference(expected, sort=False)):
+    if len(extra):
         faults.append(f"extra {listing(extra)}")
     if not faults and len(given) == len(expected):
         faults.append(f"out of order {listing(given[given != expected])}")
@@ -81,7 +92,8 @@ def _numeric(frame: pd.DataFrame, name: str) -> pd.DataFrame:
             "as in read_csv(path, sep=';')."
         )
     check_same_columns(frame.columns.unique(), frame.columns, f"columns of {name}")
-    converted, faults = frame.copy(deep=False), []
+    converted = frame.copy(deep=False)
+    faults = []
     for label, dtype in frame.dtypes.items():
         if isinstance(dtype, pd.SparseDtype) and dtype.fill_value != 0:
             converted[label] = frame[label].sparse.to_dense()  # else read as zeros
@@ -92,7 +104,8 @@ def _numeric(frame: pd.DataFrame, name: str) -> pd.DataFrame:
         if pd.api.types.is_object_dtype(dtype) or isinstance(dtype, pd.StringDtype):
             converted[label] = pd.to_numeric(column, errors="coerce")
             column = column[converted[label].isna()]
-        if len(text := column.dropna()):
+        text = column.dropna()
+        if len(text):
             faults.append(f"{label!r} (row {text.index[0]} is {text.iloc[0]!r})")
     if faults:
         raise ValueError(
@@ -102,10 +115,10 @@ def _numeric(frame: pd.DataFrame, name: str) -> pd.DataFrame:
     return converted
 
 
-def read_labels(labels: Any, name: str, X: Any, n: int) -> tuple[Indices, pd.Index]:
-    """Return one code a row, numbered by first appearance, and the distinct labels."""
+def read_labels(labels: Any, name: str, X: Any, n: int) -> Labels:
+    """Check that there is a label for each of the n rows of X, and number them."""
     if labels is None:
-        return np.zeros(n, np.intp), pd.Index([0])
+        return Labels(np.zeros(n, np.intp), pd.Index([0]))
     if isinstance(labels, list) and all(isinstance(x, tuple) for x in labels):
         labels = pd.Series(labels).to_numpy()
     if np.ndim(labels) != 1 or len(labels) != n:
@@ -115,13 +128,14 @@ def read_labels(labels: Any, name: str, X: Any, n: int) -> tuple[Indices, pd.Ind
         )
     check_paired(X, labels, name, strict=True)
     codes, distinct = pd.factorize(pd.Series(list(labels)))
-    if (codes < 0).any():
+    unlabelled = codes < 0
+    if unlabelled.any():
         raise ValueError(
-            f"{name} has {(codes < 0).sum()} missing label(s), the first at position "
-            f"{np.argmax(codes < 0)}."
+            f"{name} has {unlabelled.sum()} missing label(s), the first at position "
+            f"{unlabelled.argmax()}."
         )
     check_spelling(distinct, name)
-    return codes, distinct
+    return Labels(codes, distinct)
 
 
 def check_spelling(distinct: pd.Index, name: str) -> None:

@@ -1,6 +1,5 @@
 """Copies and neighbours: rows that must count once, or stay together."""
 
-from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -20,7 +19,8 @@ def counted_once(sample: RowSample) -> RowSample:
     """Drop the copies of each row, unless that would leave a task only one."""
     if issparse(sample.table):
         return sample
-    firsts = originals(sample.table, sample.tasks) == np.arange(len(sample.tasks))
+    positions = np.arange(len(sample.tasks))
+    firsts = originals(sample.table, sample.tasks) == positions
     if np.bincount(sample.tasks[firsts]).min() < 2:
         return sample
     return kept_rows(sample, firsts)
@@ -31,7 +31,7 @@ def kept_rows(sample: RowSample, kept: Mask) -> RowSample:
     if kept.all():
         return sample
     part = sample.subset(kept)
-    return part if sample.groups is None else with_groups(part, sample.groups[kept])
+    return part if sample.groups is None else part.with_groups(sample.groups[kept])
 
 
 def without_empty_tasks(sample: RowSample) -> RowSample:
@@ -47,14 +47,14 @@ def without_empty_tasks(sample: RowSample) -> RowSample:
 def runs(tasks: Indices) -> Indices:
     """Return a code for each row, shared by a run of neighbours in one task."""
     places = pd.Series(tasks).groupby(tasks).cumcount().to_numpy()
-    return N_RUNS * tasks + N_RUNS * places // np.bincount(tasks)[tasks]
+    lengths = np.bincount(tasks)[tasks]
+    run_in_task = N_RUNS * places // lengths
+    return N_RUNS * tasks + run_in_task
 
 
 def with_groups(sample: RowSample, groups: Indices) -> RowSample:
-    grouped = copy(sample)  # groups change nothing that was computed
-    grouped.groups = np.unique(groups, return_inverse=True)[1]
-    grouped.resampled = "groups"
-    return grouped
+    """Return the same rows in these groups, without computing anything again."""
+    return sample.with_groups(groups)
 
 
 def with_copies_grouped(sample: RowSample) -> RowSample:
@@ -62,8 +62,8 @@ def with_copies_grouped(sample: RowSample) -> RowSample:
     if sample.resampled != "rows" or issparse(sample.table):
         return sample
     copied = originals(sample.table, sample.tasks)
-    some = 1 < len(np.unique(copied)) < len(copied)
-    return with_groups(sample, copied) if some else sample
+    n_distinct = len(np.unique(copied))
+    return sample.with_groups(copied) if 1 < n_distinct < len(copied) else sample
 
 
 def independent_rows(sample: AnySample) -> Array:
