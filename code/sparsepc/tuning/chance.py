@@ -41,7 +41,8 @@ class Spectrum:
 
 def automatic_count(sample: AnySample, seed: int | None) -> int:
     """Count the components that beat chance; if none does, warn and take one."""
-    count = against_chance(sample, np.random.default_rng(seed), len(sample.mean)).count
+    rng = np.random.default_rng(seed)
+    count = against_chance(sample, rng, len(sample.mean)).count
     if not count:
         warn(
             "No component is stronger than those of uncorrelated columns. One is "
@@ -56,10 +57,11 @@ def against_chance(
     sample: AnySample, rng: np.random.Generator, most: int, n_draws: int = N_DRAWS
 ) -> Spectrum:
     """Return up to `most` shares; with groups, from the layer with more components."""
-    most = min(most, len(sample.mean), int(sample.sizes.sum()) - 1)
+    degrees = int(sample.sizes.sum()) - 1
+    most = min(most, len(sample.mean), degrees)
     if not isinstance(sample, RowSample):
         data = replace(sample, scale=True).covariance
-        draw: Draw = partial(_gaussian, data.variances, int(sample.sizes.sum()) - 1)
+        draw: Draw = partial(_gaussian, data.variances, degrees)
         return _compared(data, draw, rng, most, n_draws)
     if issparse(sample.table):
         Z = sparse_normal_scores(sample.table)
@@ -78,11 +80,12 @@ def _compared(
     data: Covariance, draw: Draw, rng: np.random.Generator, most: int, n_draws: int
 ) -> Spectrum:
     firsts = np.sort([_shares(square_root(draw(rng)), 1)[0] for _ in range(n_draws)])
-    chance = float(firsts[-max((n_draws + 1) // 20, 1)])
+    place = max((n_draws + 1) // 20, 1)  # from the top, for one time in twenty
+    chance = float(firsts[-place])
     root = square_root(data)
     k = min(FIRST_TRIED, most)
     spectrum = Spectrum(_shares(root, k), chance)
-    while spectrum.count == k < most:
+    while spectrum.count == k and k < most:
         k = min(4 * k, most)
         spectrum = Spectrum(_shares(root, k), chance)
     return spectrum
@@ -93,7 +96,8 @@ def _shares(root: Operator, k: int) -> Array:
     if total <= 0:
         return np.zeros(k)
     with any_rank():
-        values = power_method(root, k, tol=1e-4).singular_values ** 2 - root.shift
+        fit = power_method(root, k, tol=1e-4)
+    values = fit.singular_values**2 - root.shift
     return np.asarray(values / total).clip(0, 1)
 
 
@@ -112,5 +116,7 @@ def _gaussian(variances: Array, degrees: int, rng: np.random.Generator) -> Opera
     """With no rows to shuffle, draw the R of Gaussian rows' QR factorisation."""
     p = len(variances)
     R = np.triu(rng.standard_normal((min(degrees, p), p)))
-    np.fill_diagonal(R, rng.chisquare(degrees - np.arange(len(R))) ** 0.5)
-    return Operator(R * np.sqrt(variances / (R**2).sum(axis=0)))
+    squared_diagonal = rng.chisquare(degrees - np.arange(len(R)))
+    np.fill_diagonal(R, squared_diagonal**0.5)
+    drawn_variances = (R**2).sum(axis=0)
+    return Operator(R * np.sqrt(variances / drawn_variances))
