@@ -132,7 +132,8 @@ def blocks(
     array([5, 4, 0, 0])
     """
     used = check_count(sum(sizes), "The sum of sizes", p, least=0)
-    X, factors = rng.standard_normal((n, p)), rng.standard_normal((n, len(sizes)))
+    X = rng.standard_normal((n, p))
+    factors = rng.standard_normal((n, len(sizes)))
     X[:, :used] += weight * np.repeat(factors, sizes, axis=1)
     return X
 
@@ -170,10 +171,11 @@ def factor_loadings(
     loadings = np.zeros((3, check_count(p, "p", least=10)))
     slope = np.sqrt(check_number(correlation, "correlation"))
     for factor, size in enumerate(blocks):
-        loadings[factor, 4 * factor : 4 * factor + size] = slope * (-1) ** np.arange(
-            size
-        )
-    loadings[2, 8:] = np.sqrt(check_number(background, "background") / (p - 9))
+        start = 4 * factor
+        signs = (-1) ** np.arange(size)
+        loadings[factor, start : start + size] = slope * signs
+    correlation_of_rest = check_number(background, "background") / (p - 9)
+    loadings[2, 8:] = np.sqrt(correlation_of_rest)
     return loadings
 
 
@@ -206,7 +208,8 @@ def factor_rows(
     >>> np.cov(X.T)[0, :3].round(1)
     array([ 1. , -0.7,  0.7])
     """
-    if (shared := (loadings**2).sum(axis=0)).max() > 1:
+    shared = (loadings**2).sum(axis=0)
+    if shared.max() > 1:
         raise ValueError(
             f"The factors give variable {shared.argmax()} a variance of "
             f"{shared.max():.3g}, which is more than 1. Lower its loadings."
@@ -249,9 +252,11 @@ def factor_tasks(
     >>> factor_tasks(np.random.default_rng(0), factor_loadings(12), m=40, n=5).shape
     (200, 12)
     """
-    (k, p), tasks = loadings.shape, []
+    k, p = loadings.shape
+    tasks = []
     for _ in range(check_count(m, "m")):
-        X = factor_rows(rng, loadings, n, rng.uniform(0.2, 1.8, k))
+        strengths = rng.uniform(0.2, 1.8, k)
+        X = factor_rows(rng, loadings, n, strengths)
         G = 2.0 * rng.integers(0, 2, (p, p), dtype=np.int8) - 1
         tasks.append(X + roughness / np.sqrt(p) * X @ G.T)
     return np.vstack(tasks)

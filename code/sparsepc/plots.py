@@ -11,21 +11,24 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
 from matplotlib.colors import CenteredNorm
 from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
 from sklearn.utils.validation import check_is_fitted
 
-from .core.covariance import square_root
+from .core.covariance import Covariance, square_root
 from .core.linalg import Array, Indices
 from .core.settings import check_count, check_missing, check_switch
 from .estimators.base import LoadingsModel
 from .sample.reading import check_usable, read_rows
-from .sample.tables import read_labels
+from .sample.tables import Labels, read_labels
 from .solvers.sparse.solve import loadings_path
 from .solvers.sparse.sparsity import check_counts
 from .tuning.counts import size_grid
 
-ACCENT, CONTEXT = "#D55E00", "#9A9A9A"
+ACCENT = "#D55E00"
+CONTEXT = "#9A9A9A"
+MARKERS = "o^sDv"
 
 
 def _axes(ax: Axes | None, **figure: Any) -> Axes:
@@ -50,7 +53,9 @@ def _check_fit(model: LoadingsModel, *components: int) -> None:
 def _heaviest(V: Array, most: int) -> Indices:
     """Take up to `most` of the variables in use, by turns from each component."""
     ranked = np.argsort(-np.abs(V), axis=1, kind="stable")
-    return pd.unique(ranked.T[np.take_along_axis(V, ranked, axis=1).T != 0])[:most]
+    in_use = np.take_along_axis(V, ranked, axis=1) != 0
+    by_turns = ranked.T[in_use.T]
+    return pd.unique(by_turns)[:most]
 
 
 def plain_log_x(ax: Axes) -> None:
@@ -72,7 +77,8 @@ def plain_log_x(ax: Axes) -> None:
     """
     ax.set_xscale("log")
     low, high = ax.get_xlim()
-    ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 500 * low else (1,)))
+    multiples = (1, 2, 5) if high < 500 * low else (1,)
+    ax.xaxis.set_major_locator(LogLocator(subs=multiples))
     ax.xaxis.set_major_formatter(FormatStrFormatter("%g"))
     ax.xaxis.set_minor_formatter(NullFormatter())
 
@@ -110,7 +116,8 @@ def plot_loadings(
     _check_fit(model, component)
     name = model.loadings_.columns[component]
     weights = model.summary().xs(name)["weight"]
-    shown, ax = weights.iloc[:most], _axes(ax)
+    shown = weights.iloc[:most]
+    ax = _axes(ax)
     ax.barh(range(len(shown)), shown, color=ACCENT, tick_label=_plain(shown.index))
     ax.axvline(0, color=CONTEXT, linewidth=0.6)
     ax.invert_yaxis()
@@ -148,16 +155,20 @@ def plot_heatmap(
     """
     check_count(most, "most")
     _check_fit(model)
-    shown, ax = model.loadings_.iloc[_heaviest(model.components_, most)], _axes(ax)
-    shown = shown.iloc[np.argsort(shown.abs().to_numpy().argmax(axis=1), kind="stable")]
+    shown = model.loadings_.iloc[_heaviest(model.components_, most)]
+    main_component = shown.abs().to_numpy().argmax(axis=1)
+    shown = shown.iloc[np.argsort(main_component, kind="stable")]
+
+    ax = _axes(ax)
     mesh = ax.pcolormesh(shown.mask(shown == 0), cmap="RdBu_r", norm=CenteredNorm())
     mesh.set(edgecolor="white", linewidth=0.3)
     ax.figure.colorbar(mesh, ax=ax, label="weight")
     ax.set_xticks(np.arange(shown.shape[1]) + 0.5, shown.columns)
-    ax.tick_params(axis="x", rotation=90 * (shown.shape[1] > 8))
+    ax.tick_params(axis="x", rotation=90 if shown.shape[1] > 8 else 0)
     ax.set_yticks(np.arange(len(shown)) + 0.5, _plain(shown.index))
     ax.invert_yaxis()
-    if len(shown) < (used := np.count_nonzero(model.components_.any(axis=0))):
+    used = np.count_nonzero(model.components_.any(axis=0))
+    if len(shown) < used:
         ax.set_ylabel(f"top {len(shown)} of {used} variables")
     return ax
 
@@ -209,18 +220,17 @@ def plot_biplot(
     _check_fit(model)
     if np.shape(components) != (2,) or len(model.components_) < 2:
         raise ValueError("A biplot needs two components, and the positions of two.")
-    _check_fit(model, *(two := list(components)))
+    two = list(components)
+    _check_fit(model, *two)
     scores = np.asarray(model.transform(X))[:, two]
-    codes, classes = read_labels(labels, "labels", X, len(scores))
-    scores, ax = scores / np.abs(scores).max(axis=0).clip(1e-300), _axes(ax)
-    style: Any = {"s": 12, "linewidth": 0} | ({"c": CONTEXT} if labels is None else {})
-    dots = [
-        ax.scatter(*scores[codes == c].T, marker="o^sDv"[c // 10 % 5], **style)
-        for c in range(len(classes))  # the colours repeat after ten
-    ]
-    if labels is not None:
-        above: Any = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 4}
-        ax.legend(dots, _plain(classes), frameon=False, **above)
+    scores = scores / np.abs(scores).max(axis=0).clip(1e-300)
+    classes = read_labels(labels, "labels", X, len(scores))
+
+    ax = _axes(ax)
+    if labels is None:
+        _dots(ax, scores, marker="o", c=CONTEXT)
+    else:
+        _dots_by_class(ax, scores, classes)
     shown = _heaviest(model.components_[two], most)
     tips = model.correlations_[two].T[shown]
     _arrows(ax, tips, np.array(_plain(model.loadings_.index[shown])))
@@ -229,19 +239,55 @@ def plot_biplot(
     return ax
 
 
+def _dots(ax: Axes, points: Array, **style: Any) -> PathCollection:
+    return ax.scatter(points[:, 0], points[:, 1], s=12, linewidth=0, **style)
+
+
+def _dots_by_class(ax: Axes, points: Array, classes: Labels) -> None:
+    """Draw each class in a style of its own, with a legend above."""
+    dots = []
+    for code in range(len(classes.distinct)):
+        marker = MARKERS[code // 10 % len(MARKERS)]  # the colours repeat after ten
+        dots.append(_dots(ax, points[classes.codes == code], marker=marker))
+    ax.legend(
+        dots,
+        _plain(classes.distinct),
+        frameon=False,
+        loc="lower center",
+        bbox_to_anchor=(0.5, 1),
+        ncols=4,
+    )
+
+
 def _arrows(ax: Axes, tips: Array, names: Any) -> None:
     """Draw arrows, and name them down each side, where the names cannot collide."""
-    ax.quiver(*0 * tips.T, *tips.T, angles="xy", scale_units="xy", scale=1, width=0.003)
+    x, y = tips.T
+    origin = np.zeros(len(tips))
+    ax.quiver(origin, origin, x, y, angles="xy", scale_units="xy", scale=1, width=0.003)
+    on_right = x >= 0
+    _name_tips(ax, tips[~on_right], names[~on_right], edge=-1.05, align="right")
+    _name_tips(ax, tips[on_right], names[on_right], edge=1.05, align="left")
+
+
+def _name_tips(ax: Axes, tips: Array, names: Any, edge: float, align: str) -> None:
+    """Write names along one edge, each as near the height of its tip as it can be."""
+    order = np.argsort(tips[:, 1])
+    spacing = min(0.13, 2.4 / max(len(tips), 1))
+    steps = spacing * np.arange(len(tips))
+    # Push each name above the one before, and then all of them under the top.
+    bases = np.maximum.accumulate(tips[order, 1] - steps)
+    heights = steps + np.minimum(bases, 1.2 - steps.max(initial=0))
     leader = {"arrowstyle": "-", "color": CONTEXT, "linewidth": 0.4}
-    for side, align in ((-1, "right"), (1, "left")):
-        here = np.flatnonzero((tips[:, 0] >= 0) == (side > 0))
-        here = here[np.argsort(tips[here, 1])]
-        steps = min(0.13, 2.4 / max(len(here), 1)) * np.arange(len(here))
-        heights = np.maximum.accumulate(tips[here, 1] - steps)
-        heights = steps + np.minimum(heights, 1.2 - steps.max(initial=0))
-        for tip, name, height in zip(tips[here], names[here], heights, strict=True):
-            text: Any = {"ha": align, "va": "center", "size": "small"}
-            ax.annotate(name, tip, (1.05 * side, height), arrowprops=leader, **text)
+    for tip, name, height in zip(tips[order], names[order], heights, strict=True):
+        ax.annotate(
+            name,
+            tip,
+            (edge, height),
+            arrowprops=leader,
+            ha=align,
+            va="center",
+            size="small",
+        )
 
 
 def plot_path(
@@ -293,19 +339,30 @@ def plot_path(
     check_usable(sample, np.arange(p))
     counts = sorted(size_grid(min(p, 100)) if sizes is None else sizes)
     check_counts(counts, [p] * len(counts))
-    path = np.vstack(list(loadings_path(square_root(sample.covariance), counts, 1)))
-    for before, after in pairwise(path):  # keep the sign continuous
-        after *= np.sign(before @ after) or 1
-    used, ax = np.flatnonzero(path.any(axis=0)), _axes(ax)
-    used = used[np.argsort(-np.abs(path[:, used]).sum(axis=0), kind="stable")]
+    path = _first_component_path(sample.covariance, counts)
+    used = np.flatnonzero(path.any(axis=0))
+    total_weights = np.abs(path[:, used]).sum(axis=0)
+    used = used[np.argsort(-total_weights, kind="stable")]
+    named = used[:labelled]
+    names = _plain(named if sample.labels is None else sample.labels[named])
+
+    ax = _axes(ax)
     ax.plot(counts, path[:, used[labelled:]], color=CONTEXT, linewidth=0.5)
-    names = _plain((used if sample.labels is None else sample.labels[used])[:labelled])
-    lines = ax.plot(counts, path[:, used[:labelled]], label=names)
+    lines = ax.plot(counts, path[:, named], label=names)
     ax.set(xlabel="non-zero loadings", ylabel="weight")
     plain_log_x(ax)
     if labelled:
         ax.legend(lines, names)
     return ax
+
+
+def _first_component_path(data: Covariance, counts: Sequence[int]) -> Array:
+    """Return the loading for each count as a row, with its sign kept continuous."""
+    path = np.vstack(list(loadings_path(square_root(data), counts, 1)))
+    for before, after in pairwise(path):
+        if before @ after < 0:
+            after *= -1
+    return path
 
 
 def plot_tuning(model: LoadingsModel, *, ax: Axes | None = None) -> Axes:
@@ -333,18 +390,24 @@ def plot_tuning(model: LoadingsModel, *, ax: Axes | None = None) -> Axes:
     >>> plots.plot_tuning(model).get_xlabel()
     'non-zero loadings'
     """
-    if getattr(model, "sparsity_", None) == "cut":
+    sparsity = getattr(model, "sparsity_", None)
+    if sparsity == "cut":
         return _plot_cut(model, _axes(ax))
-    if (curve := getattr(model, "tuning_curve_", None)) is None:
+    curve = getattr(model, "tuning_curve_", None)
+    if curve is None:
         raise ValueError(
             "There is no tuning curve: fit an estimator of one table with 'cv' first, "
             "or JointSparsePCA with 'auto'."
         )
-    chosen, ax = curve.values[curve.choose(model.rule)], _axes(ax)
-    measure = f"share of {'held-out ' * (len(curve.scores) > 1)}variance"
-    if getattr(model, "sparsity_", None) == "summary":
-        curve, chosen = model.predicted_curve_, model.n_nonzero_
+    chosen = curve.values[curve.choose(model.rule)]
+    has_folds = len(curve.scores) > 1
+    measure = "share of held-out variance" if has_folds else "share of variance"
+    if sparsity == "summary":
+        curve = model.predicted_curve_
+        chosen = model.n_nonzero_
         measure = f"{measure}\nthat the scores predict"
+
+    ax = _axes(ax)
     ax.errorbar(curve.values, curve.mean, curve.standard_error, fmt=".-", color=ACCENT)
     ax.axvline(chosen, color=CONTEXT, linestyle="--", label=f"chosen: {chosen:.4g}")
     ax.set(xlabel=curve.parameter, ylabel=measure)
@@ -398,9 +461,11 @@ def plot_task_report(
     check_count(most, "most")
     if "outlier" not in getattr(report, "columns", ()):
         raise TypeError("This plot needs the table from MetaSparsePCA.task_report.")
-    shown = report.iloc[np.argsort((report.score - report.low).to_numpy())[:most]]
-    size, y = (6.4, 1.5 + 0.18 * len(shown)), np.arange(len(shown))
-    ax = _axes(ax, figsize=size)
+    margins = (report.score - report.low).to_numpy()
+    shown = report.iloc[np.argsort(margins)[:most]]
+    y = np.arange(len(shown))
+
+    ax = _axes(ax, figsize=(6.4, 1.5 + 0.18 * len(shown)))
     ax.hlines(y, shown.low, shown.high, "#DDDDDD", lw=5, label="range if all are alike")
     odd = shown.outlier
     ax.plot(shown.score[~odd], y[~odd], "ko", markersize=4, label="score")

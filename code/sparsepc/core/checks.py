@@ -98,11 +98,12 @@ def check_paired(
     if ours.equals(theirs):
         return
     lost = ours.difference(theirs, sort=False)
-    ours_reset = len(lost) and _counts_from_zero(ours)
-    theirs_reset = len(lost) and _counts_from_zero(theirs)
+    some_lost = len(lost) > 0
+    ours_reset = some_lost and _counts_from_zero(ours)
+    theirs_reset = some_lost and _counts_from_zero(theirs)
     if theirs_reset or (ours_reset and theirs.is_monotonic_increasing):
         return
-    fault = f"lacks {listing(lost)}" if len(lost) else "is in another order"
+    fault = f"lacks {listing(lost)}" if some_lost else "is in another order"
     message = (
         f"{name} is not labelled as X is: its index {fault}. Align it, with "
         f"{name}.loc[...], or pass {name}.to_numpy() to match by position."
@@ -138,7 +139,8 @@ def warn_if_uncentred(scores: Array, partner: Array, advice: str) -> None:
     """Warn if the product of two sets of scores comes mostly from their means."""
     share = 0.5 + 4 / len(scores)  # a few rows can agree by chance
     of_means = np.abs(scores.mean(axis=0) * partner.mean(axis=0))
-    if np.any(of_means > share * np.abs((scores * partner).mean(axis=0))):
+    whole = np.abs((scores * partner).mean(axis=0))
+    if np.any(of_means > share * whole):
         warn(
             f"The scores mostly measure the columns' means. {advice}", code="uncentred"
         )

@@ -106,17 +106,24 @@ def square_root(data: Covariance) -> Operator:
     Observed pairs can give S negative eigenvalues. It is then shifted to have none.
     """
     if isinstance(data, Operator):
-        if data.stored.size < TALL * data.shape[1] ** 2:
-            return data
-        # Nearly collinear columns lose their digits in S, so they keep their rows.
-        root = _cholesky(data.matrix(), 1e-6)
-        return Operator(root) if len(root) == np.count_nonzero(data.variances) else data
+        return _shortened(data)
     S = data.matrix()
     X = Operator(_cholesky(S))
     if _reproduces(X, S):
         return X
     shift = abs(eigenvalues(S)[0])
     return Operator(_cholesky(S + shift * np.eye(len(S))), shift=shift)
+
+
+def _shortened(X: Operator) -> Operator:
+    """Replace a tall X by the Cholesky factor of X'X, if that loses nothing."""
+    p = X.shape[1]
+    if X.stored.size < TALL * p**2:
+        return X
+    root = _cholesky(X.matrix(), tol=1e-6)
+    # Nearly collinear columns lose their digits in S, so they keep their rows.
+    has_full_rank = len(root) == np.count_nonzero(X.variances)
+    return Operator(root) if has_full_rank else X
 
 
 def _reproduces(X: Operator, S: Array) -> bool:
@@ -135,4 +142,5 @@ def _cholesky(S: Array, tol: float = 1e-12) -> Array:
     spread = np.sqrt(S.diagonal())
     unit = np.where(spread > 0, spread, 1)
     factor, pivots, rank, _ = lapack.dpstrf(S / unit / unit[:, None], tol=tol)
-    return np.triu(factor[: max(rank, 1)])[:, pivots.argsort()] * spread
+    R = np.triu(factor[: max(rank, 1)])
+    return R[:, pivots.argsort()] * spread
