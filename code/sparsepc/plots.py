@@ -16,6 +16,7 @@ from matplotlib.colors import CenteredNorm
 from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
 from sklearn.utils.validation import check_is_fitted
 
+from .core.checks import as_pandas
 from .core.covariance import Covariance, square_root
 from .core.linalg import Array, Indices
 from .core.settings import check_count, check_missing, check_switch
@@ -459,6 +460,7 @@ def plot_task_report(
     3
     """
     check_count(most, "most")
+    report = as_pandas(report)
     if "outlier" not in getattr(report, "columns", ()):
         raise TypeError("This plot needs the table from MetaSparsePCA.task_report.")
     margins = (report.score - report.low).to_numpy()

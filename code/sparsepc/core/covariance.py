@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 from scipy.linalg import lapack
 
-from .checks import as_matrix, check_entries
+from .checks import as_matrix, axes_of, check_entries
 from .linalg import Array, Indices, eigenvalues, strips
 from .operator import CACHED_ENTRIES, Operator
 from .survey import Survey, survey
@@ -81,7 +81,7 @@ def checked_covariance(values: Any, name: str = "S") -> MatrixCovariance:
     data = MatrixCovariance(S)
     if data.surveyed.plainly_symmetric:
         return data  # with its survey, which screening reuses
-    check_entries(S, name, power=2, axes=getattr(values, "axes", None))
+    check_entries(S, name, power=2, axes=axes_of(values))
     # Each pair is judged on its own scale, so one huge variance excuses nothing.
     reach = np.sqrt(np.abs(S.diagonal()))
     allowed = 1e-6 * (np.outer(reach, reach) + np.abs(S)) + 1e-14 * np.abs(S).max()

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.checks import warn_if_covariance
+from ..core.checks import as_pandas, warn_if_covariance
 from ..core.covariance import checked_covariance
 from ..core.linalg import Array, Indices, dense
 from ..core.messages import StructureWarning, listing, warn
@@ -14,7 +14,7 @@ from ..core.operator import Matrix
 from ..core.settings import check_count
 from .centring import task_counts, task_variances
 from .pooling import AnySample, CovarianceSample, RowSample
-from .tables import as_pandas, check_same_columns, read_labels, read_table
+from .tables import check_same_columns, read_labels, read_table
 from .units import in_one_unit, unit_factors
 
 

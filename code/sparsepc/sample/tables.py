@@ -2,13 +2,19 @@
 
 from typing import Any, NamedTuple
 
-import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 from sklearn.utils.validation import check_array
 
-from ..core.checks import MISSING, as_matrix, check_entries, check_paired, unmasked
+from ..core.checks import (
+    MISSING,
+    as_matrix,
+    as_pandas,
+    check_entries,
+    check_paired,
+    unmasked,
+)
 from ..core.covariance import MAX_DENSE
 from ..core.linalg import Indices, dense
 from ..core.messages import InputError, listing
@@ -23,18 +29,6 @@ class Labels(NamedTuple):
 
     codes: Indices
     distinct: pd.Index
-
-
-def as_pandas(X: Any) -> Any:
-    """Give another library's frame or series the form that is checked here."""
-    if isinstance(X, pd.DataFrame | pd.Series):
-        return X
-    given = nw.from_native(X, eager_only=True, allow_series=True, pass_through=True)
-    if given is X:
-        return X
-    if isinstance(given, nw.Series):
-        return pd.Series(given.to_numpy(), name=given.name)
-    return pd.DataFrame({name: given[name].to_numpy() for name in given.columns})
 
 
 def read_table(
@@ -119,6 +113,7 @@ def read_labels(labels: Any, name: str, X: Any, n: int) -> Labels:
     """Check that there is a label for each of the n rows of X, and number them."""
     if labels is None:
         return Labels(np.zeros(n, np.intp), pd.Index([0]))
+    labels = as_pandas(labels)
     if isinstance(labels, list) and all(isinstance(x, tuple) for x in labels):
         labels = pd.Series(labels).to_numpy()
     if np.ndim(labels) != 1 or len(labels) != n:
