@@ -197,7 +197,7 @@ class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
     def _points(self, X: Any, tasks: Any = None) -> Array:
         check_is_fitted(self, "components_")
-        scores = check_array(X, dtype=np.float64)
+        scores = check_array(as_pandas(X), dtype=np.float64)
         if scores.shape[1] != len(self.components_):
             raise ValueError(
                 f"X has {scores.shape[1]} columns of scores, but the model has "

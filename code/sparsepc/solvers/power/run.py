@@ -8,7 +8,7 @@ from numpy.linalg import norm
 from numpy.typing import ArrayLike
 
 from ...algorithms.power import Edit, power_steps, unit
-from ...core.checks import as_matrix, check_entries, check_paired
+from ...core.checks import as_matrix, as_pandas, check_entries, check_paired
 from ...core.linalg import Array
 from ...core.operator import Matrix
 
@@ -62,7 +62,7 @@ def check_start(start: ArrayLike | None, X: Any, k: int, p: int) -> Array:
     """Return up to k unit starting vectors as rows, for the table X as it was given."""
     if start is None:
         return np.empty((0, p))
-    starts = as_matrix(np.atleast_2d(start), "start")
+    starts = as_matrix(np.atleast_2d(as_pandas(start)), "start")
     check_entries(starts, "start")
     check_paired(X, start, "start", axis=1)
     if starts.shape[1] != p or len(starts) > k:
