@@ -3,7 +3,7 @@
 These need Matplotlib, which the `plots` extra installs.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -16,9 +16,10 @@ from matplotlib.colors import CenteredNorm
 from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
 from sklearn.utils.validation import check_is_fitted
 
-from .core.checks import as_pandas
 from .core.covariance import Covariance, square_root
+from .core.frames import as_pandas
 from .core.linalg import Array, Indices
+from .core.messages import plot_labels
 from .core.settings import check_count, check_missing, check_switch
 from .estimators.base import LoadingsModel
 from .sample.reading import check_usable, read_rows
@@ -34,11 +35,6 @@ MARKERS = "o^sDv"
 
 def _axes(ax: Axes | None, **figure: Any) -> Axes:
     return ax or plt.subplots(layout="constrained", **figure)[1]
-
-
-def _plain(labels: Iterable[Any]) -> list[str]:
-    """Stop Matplotlib from reading a name with dollar signs as a formula."""
-    return [str(label).replace("$", r"\$") for label in labels]
 
 
 def _check_fit(model: LoadingsModel, *components: int) -> None:
@@ -119,7 +115,7 @@ def plot_loadings(
     weights = model.summary().xs(name)["weight"]
     shown = weights.iloc[:most]
     ax = _axes(ax)
-    ax.barh(range(len(shown)), shown, color=ACCENT, tick_label=_plain(shown.index))
+    ax.barh(range(len(shown)), shown, color=ACCENT, tick_label=plot_labels(shown.index))
     ax.axvline(0, color=CONTEXT, linewidth=0.6)
     ax.invert_yaxis()
     part = f" (top {most} of {len(weights)})" if len(weights) > most else ""
@@ -166,7 +162,7 @@ def plot_heatmap(
     ax.figure.colorbar(mesh, ax=ax, label="weight")
     ax.set_xticks(np.arange(shown.shape[1]) + 0.5, shown.columns)
     ax.tick_params(axis="x", rotation=90 if shown.shape[1] > 8 else 0)
-    ax.set_yticks(np.arange(len(shown)) + 0.5, _plain(shown.index))
+    ax.set_yticks(np.arange(len(shown)) + 0.5, plot_labels(shown.index))
     ax.invert_yaxis()
     used = np.count_nonzero(model.components_.any(axis=0))
     if len(shown) < used:
@@ -234,7 +230,7 @@ def plot_biplot(
         _dots_by_class(ax, scores, classes)
     shown = _heaviest(model.components_[two], most)
     tips = model.correlations_[two].T[shown]
-    _arrows(ax, tips, np.array(_plain(model.loadings_.index[shown])))
+    _arrows(ax, tips, np.array(plot_labels(model.loadings_.index[shown])))
     x, y = model.loadings_.columns[two]
     ax.set(xlabel=x, ylabel=y, xlim=(-1.7, 1.7), ylim=(-1.3, 1.3))
     return ax
@@ -252,7 +248,7 @@ def _dots_by_class(ax: Axes, points: Array, classes: Labels) -> None:
         dots.append(_dots(ax, points[classes.codes == code], marker=marker))
     ax.legend(
         dots,
-        _plain(classes.distinct),
+        plot_labels(classes.distinct),
         frameon=False,
         loc="lower center",
         bbox_to_anchor=(0.5, 1),
@@ -345,7 +341,7 @@ def plot_path(
     total_weights = np.abs(path[:, used]).sum(axis=0)
     used = used[np.argsort(-total_weights, kind="stable")]
     named = used[:labelled]
-    names = _plain(named if sample.labels is None else sample.labels[named])
+    names = plot_labels(named if sample.labels is None else sample.labels[named])
 
     ax = _axes(ax)
     ax.plot(counts, path[:, used[labelled:]], color=CONTEXT, linewidth=0.5)
@@ -472,7 +468,7 @@ def plot_task_report(
     odd = shown.outlier
     ax.plot(shown.score[~odd], y[~odd], "ko", markersize=4, label="score")
     ax.plot(shown.score[odd], y[odd], "D", c=ACCENT, markersize=4, label="outlier")
-    ax.set_yticks(y, _plain(f"{task} ({n:,})" for task, n in shown.units.items()))
+    ax.set_yticks(y, plot_labels(f"{task} ({n:,})" for task, n in shown.units.items()))
     part = f"lowest {most} of {len(report)} tasks" if len(report) > most else ""
     ax.set(xlabel="leave-one-out score", ylabel=part)
     ax.set_ylim(len(shown) - 0.4, -0.6)

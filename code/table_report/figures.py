@@ -10,7 +10,8 @@ from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from sparsepc.plots import ACCENT, CONTEXT, _plain, plot_task_report, plot_tuning
+from sparsepc.core.messages import plot_labels
+from sparsepc.plots import ACCENT, CONTEXT, plot_task_report, plot_tuning
 
 from .analysis import Analysis
 from .text import shortened
@@ -93,7 +94,7 @@ def weights(analysis: Analysis) -> Figure:
     mesh = _heat_map(right, sparse, top, "Sparse PCA")
     _bracket_unconfirmed(right, found.members)
 
-    labels = _plain(shortened(name, LONGEST_NAME) for name in names)
+    labels = plot_labels(shortened(name, LONGEST_NAME) for name in names)
     left.set_yticks(np.arange(len(names)) + 0.5, labels)
     left.invert_yaxis()
     p = len(found.sparse.loadings_)

@@ -8,7 +8,8 @@ from typing import Any, Protocol
 import numpy as np
 from scipy.linalg import lapack
 
-from .checks import as_matrix, axes_of, check_entries
+from .checks import as_matrix, check_entries
+from .frames import axes_of
 from .linalg import Array, Indices, eigenvalues, strips
 from .operator import CACHED_ENTRIES, Operator
 from .survey import Survey, survey

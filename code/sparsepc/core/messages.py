@@ -131,6 +131,11 @@ def listing(items: Any, quote: Any = shown) -> str:
     return ", ".join(map(quote, items[:8])) + rest
 
 
+def plot_labels(labels: Iterable[Any]) -> list[str]:
+    """Stop Matplotlib from reading a name with dollar signs as a formula."""
+    return [str(label).replace("$", r"\$") for label in labels]
+
+
 def outline(heading: str, lines: Iterable[str]) -> str:
     """Return what `print` shows of a result: a heading and its first few lines."""
     lines = list(lines)

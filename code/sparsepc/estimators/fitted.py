@@ -14,13 +14,14 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 from .. import migrations
 from ..core.checks import warn_if_uncentred
 from ..core.covariance import Covariance
+from ..core.frames import as_pandas
 from ..core.linalg import Array, Indices
 from ..core.messages import StructureWarning, warn
 from ..core.operator import Matrix
 from ..core.shares import describe_scores, projected_share, projected_shares
 from ..sample.pooling import covariance_about, own_where_unknown
 from ..sample.scores import scores_about
-from ..sample.tables import as_pandas, check_same_columns, read_table
+from ..sample.tables import check_same_columns, read_table
 
 Centres = tuple[Indices, Array, Array]
 

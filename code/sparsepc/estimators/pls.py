@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .. import migrations
 from ..core.checks import as_matrix, check_same_rows
+from ..core.frames import as_pandas
 from ..core.linalg import Array, Indices
 from ..core.messages import StructureWarning, listing, warn
 from ..core.parallel import Workers
@@ -31,7 +32,7 @@ from ..core.settings import (
 from ..sample.pooling import RowSample
 from ..sample.reading import check_usable, read_rows
 from ..sample.repeats import originals
-from ..sample.tables import as_pandas, check_same_columns, read_labels, read_table
+from ..sample.tables import check_same_columns, read_labels, read_table
 from ..solvers.pls.tables import Tables
 from ..solvers.power.run import MAX_ITER, TOL, Stopping
 from ..solvers.sparse.sparsity import check_counts

@@ -7,14 +7,15 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
+from ..core.frames import as_pandas
 from ..core.linalg import Array, Indices
 from ..core.settings import check_count
 from ..sample.layers import Layer, layers_of
 from ..sample.pooling import RowSample
 from ..sample.reading import check_usable, read_rows
 from ..sample.repeats import originals
-from ..sample.tables import as_pandas, read_labels, read_table
-from ..sample.together import runs, with_groups
+from ..sample.tables import read_labels, read_table
+from ..sample.together import runs
 from ..sample.units import unit_factors
 from .skew import transformed
 from .sums import Sum, find_sums
@@ -60,7 +61,7 @@ class Prepared:
     def to_resample(self) -> RowSample:
         """Return the sample, with the groups that folds and halves must keep whole."""
         if self.resampled == "runs":
-            return with_groups(self.sample, runs(self.sample.tasks))
+            return self.sample.with_groups(runs(self.sample.tasks))
         return self.sample
 
     def innovations(self) -> "Prepared":

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.checks import as_pandas, warn_if_covariance
+from ..core.checks import warn_if_covariance
 from ..core.covariance import checked_covariance
+from ..core.frames import as_pandas
 from ..core.linalg import Array, Indices, dense
 from ..core.messages import StructureWarning, listing, warn
 from ..core.operator import Matrix

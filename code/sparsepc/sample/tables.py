@@ -7,15 +7,9 @@ import pandas as pd
 from scipy.sparse import issparse
 from sklearn.utils.validation import check_array
 
-from ..core.checks import (
-    MISSING,
-    as_matrix,
-    as_pandas,
-    check_entries,
-    check_paired,
-    unmasked,
-)
+from ..core.checks import MISSING, as_matrix, check_entries, check_paired, unmasked
 from ..core.covariance import MAX_DENSE
+from ..core.frames import as_pandas
 from ..core.linalg import Indices, dense
 from ..core.messages import InputError, listing
 from ..core.operator import Matrix

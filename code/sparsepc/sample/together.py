@@ -52,11 +52,6 @@ def runs(tasks: Indices) -> Indices:
     return N_RUNS * tasks + run_in_task
 
 
-def with_groups(sample: RowSample, groups: Indices) -> RowSample:
-    """Return the same rows in these groups, without computing anything again."""
-    return sample.with_groups(groups)
-
-
 def with_copies_grouped(sample: RowSample) -> RowSample:
     """Group each row with its copies, unless larger units keep them together."""
     if sample.resampled != "rows" or issparse(sample.table):

@@ -8,7 +8,8 @@ from numpy.linalg import norm
 from numpy.typing import ArrayLike
 
 from ...algorithms.power import Edit, power_steps, unit
-from ...core.checks import as_matrix, as_pandas, check_entries, check_paired
+from ...core.checks import as_matrix, check_entries, check_paired
+from ...core.frames import as_pandas
 from ...core.linalg import Array
 from ...core.operator import Matrix
 
