@@ -12,7 +12,8 @@ import cvxpy as cp
 import numpy as np
 import pytest
 from numpy.linalg import norm
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.datasets import load_wine
 
 import sparsepc
 from sparsepc.algorithms import fantope, power, sparse_power
@@ -20,6 +21,7 @@ from sparsepc.datasets import planted, spiked
 
 MODULES = [power, sparse_power, fantope]
 TWO = partial(sparse_power.hard_threshold, s=2)
+WINE = load_wine().data
 NUMPY_ALONE = """
 import sys
 
@@ -117,6 +119,20 @@ def test_the_fantope_agrees_with_cvxpy_and_the_fast_solver(k, seed):
     assert_allclose(fit.V @ fit.V.T, np.eye(k), atol=1e-12)
 
 
+@pytest.mark.parametrize("giant", [1e2, 1e4, 1e8])
+def test_one_huge_variance_does_not_excuse_the_other_components(giant):
+    S = [[giant, 0, 0, 0], [0, 2, 1, 0], [0, 1, 2, 0], [0, 0, 0, 1]]
+    fit = fantope.fantope(S, 2, 0.2)
+    assert_array_equal(fit.support, [0, 1, 2])
+    assert_allclose(fit.H.diagonal(), [1, 0.5, 0.5, 0], atol=1e-5)
+
+
+def test_the_books_examples_may_be_typed_as_lists():
+    assert_allclose(sparse_power.hard_threshold([3, -2, 1], 2), [3, -2, 0])
+    assert_allclose(sparse_power.soft_threshold([6, 5, 1], 1.4), [0.8, 0.6, 0])
+    assert_allclose(fantope.cap_eigenvalues([2, 0.9, 0.5, -1], 2), [1, 0.7, 0.3, 0])
+
+
 def test_the_fantope_without_a_penalty_is_pca(rng):
     X = rng.normal(size=(30, 5)) * [5, 4, 3, 2, 1]
     V = power.pca(X, 2, rng, tol=1e-10)
@@ -151,7 +167,11 @@ def test_what_cannot_be_handled_is_refused(method, X, k, cause):
     ("call", "cause"),
     [
         (lambda: by_pca(np.full((7, 3), 0.1), 1), "constant"),
-        (lambda: by_pca([1, 2, 3], 1), "table"),
+        (lambda: by_pca([1, 2, 3], 1), "2-D table"),
+        (lambda: by_pca(np.eye(4), 2.5), "whole number"),
+        (lambda: sparse_power.hard_threshold(np.ones(3), 1.5), "whole number"),
+        (lambda: fantope.fantope(np.corrcoef(WINE.T), 1, 0.9), "lower rho"),
+        (lambda: fantope.fantope(np.full((3, 3), 1e-34), 1, 0.1), "lower rho"),
         (lambda: sparse_power.hard_threshold(np.ones(3), 0), "at least 1"),
         (lambda: sparse_power.soft_threshold(np.ones(3), 0.9), "below 1"),
         (lambda: fantope.fantope([[1, 2], [0, 1]], 1, 0.1), "symmetric"),

@@ -6,8 +6,10 @@ For a covariance S and a penalty rho, we maximise
 
 over the Fantope: the symmetric matrices whose eigenvalues lie in [0, 1] and sum to k.
 Here <S, H> sums the products of the entries, and ||H||_1 sums their magnitudes. The
-Fantope holds the projector onto every subspace of dimension k, and their averages.
+Fantope holds the projector onto every subspace of dimension k, and their averages. The
+book derives all this in its chapter "The Fantope".
 
+>>> from sparsepc.algorithms.fantope import fantope
 >>> S = [[2, 1, 0.1], [1, 2, 0.1], [0.1, 0.1, 1]]
 >>> fit = fantope(S, 1, rho=0.2)
 >>> fit.support, abs(fit.V).round(2)
@@ -61,9 +63,10 @@ def admm_steps(
     """Repeat the three updates of ADMM, with the step parameter tau, without end.
 
         H <- project(L - U + S / tau)
-        L <- the soft threshold, by rho / tau, of M = H + U
+        L <- the soft threshold of M = H + U, by rho / tau
         U <- M - L, which is what the threshold took away
 
+    A soft threshold takes away M clipped to [-rho / tau, rho / tau], so U comes first.
     A relaxation r between 1 and 2 overshoots, with M = L + U + r (H - L).
     """
     L = start.L
@@ -72,9 +75,9 @@ def admm_steps(
     pull = S / tau
     while True:
         H = project(L - U + pull)
-        M += relaxation * (H - L)
+        M += relaxation * (H - L)  # before this, M is L + U
         U = M.clip(-rho / tau, rho / tau)
-        L = M - U
+        L = M - U  # the soft threshold of M
         yield Split(H, L, U)
 
 
@@ -84,12 +87,13 @@ def project_fantope(A: Array, k: int) -> Array:
     return (vectors * cap_eigenvalues(values, k)) @ vectors.T
 
 
-def cap_eigenvalues(values: Array, k: int) -> Array:
+def cap_eigenvalues(values: ArrayLike, k: int) -> Array:
     """Return clip(values - theta, 0, 1), for the theta that makes their sum k.
 
     The sum falls linearly between the knots at which a value meets 0 or 1, so
     interpolation finds theta exactly.
     """
+    values = np.asarray(values, dtype=float)
     knots = np.sort(np.concatenate([values - 1, values]))
     sums = (values - knots[:, None]).clip(0, 1).sum(axis=1)
     theta = np.interp(-k, -sums, knots)  # negated, as interp needs a rising curve
@@ -115,46 +119,52 @@ def fantope(
 ) -> Solution:
     """Run ADMM from zero, until the duality gap is at most tol times tau.
 
-    The gap is the upper bound less the lower one. Any tau > 0 converges, and taking
-    the top eigenvalue of S makes the steps the same in any units. The last digits come
-    slowly, so a variable with a tiny weight may yet join or leave the support.
+    The gap is the upper bound less the lower one. Any tau > 0 converges. We take the
+    size of S's k-th eigenvalue, or rho if that is larger, so that the weakest component
+    sets the accuracy. The last digits come slowly, and a variable with a tiny weight
+    may yet join or leave the support.
     """
     S = checked(S, k, rho)
-    tau = norm(S, 2)
+    tau = max(np.sort(abs(eigvalsh(S)))[-k], rho)
     zero = np.zeros_like(S)
     start = Split(zero, zero, zero)
-    steps = admm_steps(S, rho, float(tau), start, lambda A: project_fantope(A, k))
+    steps = admm_steps(S, rho, tau, start, lambda A: project_fantope(A, k))
     for step in islice(steps, max_iter):
         gap = dual_bound(S, tau * step.U, k) - objective(S, step.H, rho)
         if gap <= tol * tau:
-            return read_solution(S, step, k, gap)
+            return read_solution(S, step.H, k, gap)
     raise RuntimeError(f"The gap is still open after {max_iter} steps: raise tol.")
 
 
-def read_solution(S: Array, step: Split, k: int, gap: float) -> Solution:
-    """Take the support from L, since H is only nearly sparse, and the span from H.
+def read_solution(S: Array, H: Array, k: int, gap: float) -> Solution:
+    """Take the support from the diagonal of H, and the span from its eigenvectors.
 
     Any basis of that span gives the same H, so PCA within it chooses the loadings.
     """
-    support = np.flatnonzero(step.L.diagonal() > 1e-9)
+    support = np.flatnonzero(H.diagonal() > 1e-6)  # H only tends to its exact zeros
     block = np.ix_(support, support)
-    span = eigh(step.H[block]).eigenvectors[:, -k:]  # eigh puts the largest last
+    values, vectors = eigh(H[block])  # the largest come last
+    if len(values) > k and values[-k] - values[-k - 1] < 1e-6:
+        raise ValueError(f"H favours no {k} direction(s) over others: try a lower rho.")
+    span = vectors[:, -k:]
     rotation = eigh(span.T @ S[block] @ span).eigenvectors[:, ::-1]
     V = np.zeros((k, len(S)))
     V[:, support] = (span @ rotation).T
-    return Solution(step.H, gap, support, V)
+    return Solution(H, gap, support, V)
 
 
 def checked(S: ArrayLike, k: int, rho: float) -> Array:
     """Return S as an array, if the problem makes sense."""
     S = np.asarray(S, dtype=float)
-    if S.ndim != 2 or len(S) != len(S.T) or not np.isfinite(S).all():
-        raise ValueError("S must be a square matrix of finite numbers.")
+    if S.ndim != 2 or len(S) != len(S.T):
+        raise ValueError(f"S must be square, as np.cov(X.T) is, and not {S.shape}.")
+    if not np.isfinite(S).all():
+        raise ValueError("S must hold finite numbers, with no gaps.")
     if norm(S - S.T) > 1e-10 * norm(S):
         raise ValueError("S must be symmetric, as a covariance is.")
     if not S.any():
         raise ValueError("S is zero, so the table is constant.")
     if not 0 <= rho < np.inf:
         raise ValueError(f"The penalty must be finite and at least 0, not {rho}.")
-    check_rank(S, k, round_off=1e-14 * norm(S))
+    check_rank(S, k, round_off=1e-12 * norm(S))
     return S

@@ -2,8 +2,11 @@
 
 X has a row for each observation and a column for each variable. A loading is a unit
 vector v of weights on the columns, and Xv holds its scores. Once the columns are
-centred, the first principal component is the loading that maximises ||Xv||.
+centred, the first principal component is the loading that maximises ||Xv||. The
+book derives all this in its chapter "The power method".
 
+>>> import numpy as np
+>>> from sparsepc.algorithms.power import pca
 >>> X = [[3, 4], [-3, -4], [0.8, -0.6], [-0.8, 0.6]]
 >>> abs(pca(X, 2, np.random.default_rng(0))).round(3)
 array([[0.6, 0.8],
@@ -38,8 +41,9 @@ def power_steps(X: Array, start: Array, edit: Edit = np.copy) -> Iterator[Step]:
         u <- Xv / ||Xv||
         v <- g / ||g||,  where g = edit(X'u)
 
-    With no edit, the part of v along the j-th singular vector grows as d_j^2, so the
-    error shrinks by (d_2 / d_1)^2 a step. A threshold as the edit makes v sparse.
+    Let X have singular values d_1 > d_2 >= ... With no edit, a step multiplies the part
+    of v along the j-th singular vector by d_j^2, so the error shrinks by (d_2 / d_1)^2.
+    A threshold as the edit makes v sparse.
     """
     v = unit(edit(start))
     while True:
@@ -95,18 +99,18 @@ def centred(X: ArrayLike, k: int) -> Array:
     """Return the table less its column means, if it has k components to give."""
     X = np.asarray(X, dtype=float)
     if X.ndim != 2 or not X.size or not np.isfinite(X).all():
-        raise ValueError("X must be a table of finite numbers, with no gaps.")
+        raise ValueError("X must be a 2-D table of finite numbers, with no gaps.")
     if (X[0] == X).all():
         raise ValueError("X is constant, so it has no variance to explain.")
-    differences = X - X[0]
+    differences = X - X[0]  # they have the centred table's rank, and less round-off
     check_rank(differences, k, round_off=1e-14 * norm(X))
     return X - X.mean(axis=0)
 
 
 def check_rank(X: Array, k: int, round_off: float) -> None:
-    """Refuse k unless X can be deflated by its longest row k times."""
-    if k < 1:
-        raise ValueError(f"k must be at least 1, not {k}.")
+    """Refuse a k above the rank, which is how often X can be deflated by a row."""
+    if k < 1 or k % 1:
+        raise ValueError(f"k must be a whole number of at least 1, not {k}.")
     for rank in range(k):
         longest = X[norm(X, axis=1).argmax()]
         if norm(longest) <= round_off:

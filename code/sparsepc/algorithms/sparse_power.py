@@ -2,9 +2,12 @@
 
 The power method maximises u'Xv by turns, over u and then over v. With g = X'u, a
 threshold gives the best v that is sparse. So ||Xv|| still never falls, but it may stop
-at a poor peak, and we climb from several starts.
+at a poor peak, and we climb from several starts. The book derives all this in its
+chapter "The sparse power method".
 
 >>> from functools import partial
+>>> import numpy as np
+>>> from sparsepc.algorithms.sparse_power import hard_threshold, sparse_components
 >>> X = [[3, 4, 1, 0], [-3, -4, -1, 0], [0, 0, 2, 2], [0, 0, -2, -2]]
 >>> two = partial(hard_threshold, s=2)
 >>> abs(sparse_components(X, 2, two, np.random.default_rng(0))).round(1)
@@ -13,6 +16,7 @@ array([[0.6, 0.8, 0. , 0. ],
 """
 
 from bisect import bisect_left
+from math import ceil
 
 import numpy as np
 from numpy.linalg import norm
@@ -27,8 +31,9 @@ def sparse_components(
 ) -> Array:
     """Return k sparse loadings as rows, each with either sign.
 
-    Each is sought in X(I - P), where P projects onto the earlier ones. Unlike classical
-    loadings, they need not be orthogonal.
+    `threshold` is a function of g alone, such as `partial(hard_threshold, s=2)`. Each
+    loading is sought in X(I - P), where P projects onto the earlier ones. Unlike
+    classical loadings, they need not be orthogonal.
     """
     X = centred(X, k)
     V = np.zeros((k, X.shape[1]))
@@ -51,55 +56,60 @@ def good_starts(X: Array, rng: Generator) -> list[Array]:
     return [pca(X, 1, rng)[0], *(g for g in links if g.any())]
 
 
-def hard_threshold(g: Array, s: int) -> Array:
+def hard_threshold(g: ArrayLike, s: int) -> Array:
     """Keep the s entries of g that are largest in magnitude, and zero the rest.
 
-    At unit length, this maximises g'v among unit vectors with s non-zero entries.
+    At unit length, this maximises g'v among unit vectors with at most s non-zeros.
     """
-    if s < 1:
-        raise ValueError(f"A loading must keep at least 1 variable, not {s}.")
+    if s < 1 or s % 1:
+        raise ValueError(f"s must be a whole number of at least 1, not {s}.")
     kept = np.argsort(-np.abs(g), kind="stable")[:s]
-    v = np.zeros(len(g))
-    v[kept] = g[kept]
+    v = np.zeros(np.shape(g))
+    v[kept] = np.take(g, kept)
     return v
 
 
-def soft_threshold(g: Array, c: float) -> Array:
-    """Shrink the entries of g towards zero, until its direction has L1 norm c or less.
+def soft_threshold(g: ArrayLike, c: float) -> Array:
+    """Return the unit vector v that maximises g'v, subject to ||v||_1 <= c.
 
-    At unit length, this maximises g'v among unit vectors with ||v||_1 <= c. If the m
-    largest magnitudes a_j survive, their weights sum to c and their squares to 1:
+    Unless g / ||g|| meets the bound, v shrinks each magnitude of g by the same amount,
+    and only the m largest survive. Call those a. Their weights are a shift and a
+    multiple of a, which must sum to c and have squares that sum to 1, so they are
 
-        w_j = c / m + sqrt(1 - c^2 / m) (a_j - mean a) / ||a - mean a||
+        w = c / m + sqrt(1 - c^2 / m) (a - mean a) / ||a - mean a||
     """
     if c < 1:
         raise ValueError(f"No unit vector has an L1 norm below 1, and c is {c}.")
+    g = np.asarray(g, dtype=float)
     if norm(g, 1) <= c * norm(g):
-        return g
+        return unit(g)
     order = np.argsort(-np.abs(g), kind="stable")
-    a = np.abs(g[order], dtype=float)
-    m = survivors(a, c)
-    shape = a[:m] - a[0]
-    if not shape.any():  # no shrinking can part equal entries, so the first leads
-        m = min(m, int(np.ceil(round(c**2, 12))))
-        shape = np.eye(1, m)[0]
+    sizes = np.abs(g[order])
+    m = survivors(sizes, c)
+    a = sizes[:m] - sizes[0]  # a shift changes nothing in w, and saves digits
+    if not a.any():
+        # No shrinking can part equal entries. Keep as few as c needs, and let one lead.
+        m = min(m, ceil(c**2 - 1e-12))
+        a = np.zeros(m)
+        a[0] = 1
     w = np.full(m, c / m)
     if m > c**2:
-        w += np.sqrt(1 - c**2 / m) * unit(shape - shape.mean())
+        w += np.sqrt(1 - c**2 / m) * unit(a - a.mean())
     v = np.zeros(len(g))
-    v[order[:m]] = w.clip(0)
+    v[order[:m]] = w.clip(0)  # round-off may take the last weight below zero
     return np.sign(g) * v
 
 
-def survivors(a: Array, c: float) -> int:
-    """Count the magnitudes a_1 >= a_2 >= ... that a soft threshold keeps.
+def survivors(sizes: Array, c: float) -> int:
+    """Count the magnitudes, given largest first, that a soft threshold keeps.
 
-    That is the least m for which shrinking by a_(m+1) leaves an L1 norm of c or more,
-    at unit length. That norm rises with m, so we can halve the range at each try.
+    That is the least m for which shrinking by the next magnitude leaves an L1 norm of c
+    or more, at unit length; or all of them, if there is no such m.
     """
 
     def is_enough(m: int) -> bool:
-        left = a[:m] - a[m]
-        return bool(left.any() and left.sum() >= c * norm(left))
+        shrunk = sizes[:m] - sizes[m]
+        return bool(shrunk.any() and shrunk.sum() >= c * norm(shrunk))
 
-    return bisect_left(range(len(a)), True, key=is_enough)
+    # That norm rises with m, so bisection finds the first m that is enough.
+    return bisect_left(range(len(sizes)), True, key=is_enough)

@@ -187,8 +187,8 @@ class FantopePCA(FantopeModel):
     directions, and are rotated so that their scores are uncorrelated; they share the
     support, and need not be sparse one by one unless `rotate` is set.
 
-    `fantope_admm` does the work. At most 4,000 variables may have a covariance above
-    the penalty. A `StructureWarning` says when the answer may be noise.
+    The solver is that of `fantope_admm`. At most 4,000 variables may have a covariance
+    above the penalty. A `StructureWarning` says when the answer may be noise.
 
     Parameters
     ----------

@@ -147,9 +147,9 @@ class SparsePowerPCA(TunedModel):
 
     Each loading v seeks the largest variance `v'Sv` among unit vectors with at most
     `n_nonzero` non-zero entries, where S is the covariance of the columns with the
-    earlier loadings projected out. `sparse_power_method` does the work. Its answer
-    is the best of a search from several starts, and need not be the global maximum
-    unless `certify` proves it so. Later components can repeat earlier ones; for
+    earlier loadings projected out. The solver is that of `sparse_power_method`. Its
+    answer is the best of a search from several starts, and need not be the global
+    maximum unless `certify` proves it so. Later components can repeat earlier ones; for
     several that differ, use `JointSparsePCA`.
 
     Parameters
@@ -280,7 +280,7 @@ class SparsePowerPCA(TunedModel):
         count = self.n_nonzero
         if isinstance(count, str):
             check_choice(count, "n_nonzero, if not a count,", ("cv",))
-            count = 1 if self.l1_bound is None else None
+            count = 1 if self.l1_bound is None else None  # a stand-in for cv's choice
         check_sparsities(count, self.l1_bound, [p] * self.n_components)
         check_grid_counts(self.grid, p if self._is_tuned() else np.inf)
 

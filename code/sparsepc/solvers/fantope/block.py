@@ -23,17 +23,17 @@ def solve_block(
     S, k, rho = problem
     W = absorbing_dual(S, rho) if state is None else state.W
     rank = k if state is None else max(k, numerical_rank(state.H, ROUND_OFF))
-    bound = exact_bound(S - W, k, rank + SPARE_VECTORS)
+    top = exact_bound(S - W, k, rank + SPARE_VECTORS)
     if state is None:
-        H = bound.vectors[:, -k:] @ bound.vectors[:, -k:].T
-        state = Iterate(H, H, W, natural_step(bound.values, k, rho))
-    if bound.proved <= objective(S, state.H, rho) + target:
-        return state, bound
+        H = top.vectors[:, -k:] @ top.vectors[:, -k:].T
+        state = Iterate(H, H, W, natural_step(top.values, k, rho))
+    if top.proved <= objective(S, state.H, rho) + target:  # the start is good enough
+        return state, top
     for solver in SOLVERS:
-        for offer, vectors in solver(problem, state, bound, target, counter):
+        for offer, vectors in solver(problem, state, top, target, counter):
             state = offer
             enough = objective(S, state.H, rho) + target
-            bound = try_bound(S - state.W, k, vectors, enough)
-            if bound.proved <= enough:
-                return state, bound
-    return state, exact_bound(S - state.W, k, len(bound.values))
+            top = try_bound(S - state.W, k, vectors, enough)
+            if top.proved <= enough:
+                return state, top
+    return state, exact_bound(S - state.W, k, len(top.values))

@@ -1,4 +1,8 @@
-"""The two bounds whose difference is the duality gap."""
+"""Cheap upper bounds on the optimum, which the book's appendix on speed proves.
+
+A Ritz pair is the best guess at an eigenvalue and its vector within a small subspace.
+Eigenvectors are the columns of V.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -6,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
-from ...algorithms.fantope import objective
 from ...core.linalg import COARSE, Array, eigenpairs, eigenvalues, orthonormal, times
 from .admm import Iterate
 from .ritz import ritz_pairs
@@ -24,7 +27,7 @@ class Bound(NamedTuple):
 
 def slackness(H: Array, W: Array, rho: float) -> float:
     """Return the part of the gap that comes from W not matching the signs of H."""
-    return -objective(W, H, rho)
+    return float(rho * np.abs(H).sum(dtype=float) - np.vdot(W, H))
 
 
 def absorbing_dual(S: Array, rho: float) -> Array:

@@ -110,8 +110,10 @@ def solve_fantope(
     warm = _if_near(warm_start, p, k, rho)
     if warm:
         kept = np.union1d(kept, warm.workings.kept[warm.workings.progress.active])
-    whole = covariance.among(kept).matrix()
-    problem = Problem(tame(whole, kept.searchsorted(isolated), rho), k, rho)
+    block = covariance.among(kept).matrix()
+    # A huge isolated variance is lowered, or its round-off would hide the rest.
+    tamed = tame(block, kept.searchsorted(isolated), rho)
+    problem = Problem(tamed, k, rho)
 
     # 2. Solve.
     counter = StepCounter(max_iter, report, max_work)
@@ -120,8 +122,8 @@ def solve_fantope(
     progress, answer, doubts = _tighten(problem, start, goals, counter)
 
     # 3. Give back any variance that was tamed, and say how the solve ended.
-    removed = whole.diagonal() - problem.S.diagonal()
-    if removed.any():
+    removed = block.diagonal() - tamed.diagonal()
+    if removed.any():  # those variables are wholly in the subspace
         answer = pinned(problem, answer, np.flatnonzero(removed))
     gap = max(progress.bound - answer.value, 0.0)
     ending, converged = judge(goals, gap, counter, settled=doubts is not None)
@@ -134,7 +136,7 @@ def solve_fantope(
         n_iter=counter.steps,
         n_components=k,
         penalty=rho,
-        workings=Workings(covariance, submatrix(whole, answer.support), kept, progress),
+        workings=Workings(covariance, submatrix(block, answer.support), kept, progress),
         ending=ending,
         doubtful=() if doubts is None else tuple(kept[doubts].tolist()),
     )

@@ -84,5 +84,5 @@ def next_component(
 def _arbitrary(basis: Array) -> Run:
     """With no variance left, take the variable that the earlier loadings use least."""
     use = (basis**2).sum(axis=0)
-    least_used = largest(2 - use, 1)[0]
+    least_used = largest(2 - use, 1)[0]  # it ranks magnitudes, and use is at most 1
     return dead_run(np.eye(1, len(use), least_used)[0])

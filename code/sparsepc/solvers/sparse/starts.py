@@ -50,7 +50,8 @@ class Starts:
         """Return the starts as score vectors, for an X that may have been deflated."""
         u = X @ rng.standard_normal(X.shape[1])  # so only X'X matters, not the rows
         for _ in range(DENSE_STEPS):
-            u = X @ (u / norm(u) @ X)
+            g = (u / norm(u)) @ X
+            u = X @ g
         u = u / norm(u)
 
         priority = X.variances[self.shortlist]
