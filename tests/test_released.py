@@ -86,7 +86,8 @@ def test_a_pickle_of_format_2_opens_whole(name):
 @pytest.mark.parametrize("name", ["Examination", "Examination, tasks and gaps"])
 def test_an_old_examination_has_every_field_and_claims_nothing_new(name):
     found = pickle.loads(STORED_2[name][0])
-    assert "p_value=nan" in repr(found) and not found.members.confirmed.any()
+    assert "p_value=nan" in repr(found) and "confirmed\n" not in f"{found}\n"
+    assert not found.members.confirmed.any()
     assert list(found.members) == list(sparsepc.examine(X, 1, 2).members)
     assert_allclose(found.influence.sum(axis=0), 1)
 

@@ -15,6 +15,7 @@ from sparsepc import (
     SparsePowerPCA,
     stability_selection,
 )
+from sparsepc.core.messages import StructureWarning
 
 MODELS = [
     SparsePowerPCA(1, 5),
@@ -98,3 +99,50 @@ def test_two_tables_each_get_their_shares(n_nonzero, spike, rng):
 def test_a_call_that_makes_no_sense_is_refused(model, settings, cause, spike):
     with pytest.raises((TypeError, ValueError), match=cause):
         stability_selection(spike[0], model, **settings)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        FantopePCA(2, scale=True),
+        FantopePCA(1, 0.9, scale=True),
+        SparsePowerPCA(1, 1, scale=True),
+    ],
+    ids=repr,
+)
+@pytest.mark.filterwarnings("ignore::sparsepc.StructureWarning")
+def test_ties_do_not_make_the_first_columns_look_stable(model, rng):
+    shares = stability_selection(rng.normal(size=(100, 12)), model, n_subsamples=40)
+    assert shares[:2].max() < 0.5
+
+
+@pytest.mark.parametrize("by_name", [False, True])
+def test_only_the_allowed_variables_are_selected(by_name, spike):
+    X, support = spike
+    allowed = [*support[:3], *np.delete(np.arange(50), support)[:4]]
+    model = FantopePCA(variables=list(X.columns[allowed]) if by_name else allowed)
+    shares = stability_selection(X, model, n_subsamples=8)
+    assert shares[support[:3]].min() == 1 and not np.delete(shares, allowed).any()
+
+
+def test_the_whole_table_gets_the_warnings_and_refusals_of_a_fit(rng):
+    with pytest.warns(StructureWarning, match="diagonal"):
+        stability_selection(rng.normal(size=(30, 4)), FantopePCA(1, 9), n_subsamples=2)
+    with pytest.raises(ValueError, match="Every column is constant"):
+        stability_selection(np.ones((20, 5)), JointSparsePCA(1, 2))
+
+
+def test_a_half_with_nothing_to_fit_selects_nothing(spike):
+    X = spike[0]
+    rare = np.arange(len(X)) < 2
+    with pytest.warns(StructureWarning, match="halves had nothing to fit") as caught:
+        shares = stability_selection(X, SparsePLS(1, (3, 1)), Y=rare, n_subsamples=20)
+    assert shares[-1] == pytest.approx(1 - caught[0].message.fields["count"] / 20)
+    groups = np.arange(len(X)).clip(0, 2)  # two of the three have one row each
+    with pytest.warns(StructureWarning, match="halves had nothing to fit"):
+        stability_selection(X, JointSparsePCA(1, 5), groups=groups, n_subsamples=6)
+
+
+def test_a_refusal_says_that_it_concerns_a_half(spike):
+    with pytest.raises(ValueError, match=r"A half of the rows .* two groups"):
+        stability_selection(spike[0], SparsePowerPCA(), groups=np.arange(200) % 3)

@@ -15,29 +15,31 @@ import numpy as np
 
 State = dict[str, Any]
 
-# Each module that is gone, the class that pickles seek in it, and where that is now.
+# Each module that is gone, where its classes are now, and which ones pickles seek.
+# `solvers.power` and `tuning` are now folders, so they hand theirs on by an import.
 MOVED = {
-    "borrowing": ("Pool", "tasks.borrowing"),
-    "examination": ("Examination", "evidence.examination"),
-    "optimum": ("Optimum", "solvers.optimum.result"),
-    "solvers.covariance": ("MatrixCovariance", "core.covariance"),
-    "solvers.loop": ("Components", "solvers.power.result"),
-    "solvers.operator": ("Operator", "core.operator"),
-    "solvers.sparse_pls": ("PairResult", "solvers.pls.result"),
-    "solvers.survey": ("Survey", "core.survey"),
+    "borrowing": ("tasks.borrowing", ["Pool"]),
+    "examination": ("evidence.examination", ["Examination"]),
+    "optimum": ("solvers.optimum.result", ["Optimum"]),
+    "solvers.covariance": ("core.covariance", ["MatrixCovariance"]),
+    "solvers.loop": ("solvers.power.result", ["Components"]),
+    "solvers.messages": ("core.messages", ["ConvergenceWarning", "StructureWarning"]),
+    "solvers.operator": ("core.operator", ["Operator"]),
+    "solvers.sparse_pls": ("solvers.pls.result", ["PairResult"]),
+    "solvers.survey": ("core.survey", ["Survey"]),
 }
 
 
 def register_old_modules() -> None:
-    for old, (name, home) in MOVED.items():
+    for old, (home, names) in MOVED.items():
         module = ModuleType(f"{__package__}.{old}")
-        vars(module)["__getattr__"] = partial(_find, name, home)
+        vars(module)["__getattr__"] = partial(_find, home, names)
         sys.modules[module.__name__] = module
 
 
-def _find(name: str, home: str, wanted: str) -> type:
-    if wanted != name:
-        raise AttributeError(wanted)
+def _find(home: str, names: list[str], name: str) -> type:
+    if name not in names:
+        raise AttributeError(name)
     return getattr(import_module(f".{home}", __package__), name)
 
 

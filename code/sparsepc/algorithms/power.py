@@ -91,7 +91,7 @@ def unit(x: Array) -> Array:
     """Return x / ||x||."""
     length = norm(x)
     if not length > 0:
-        raise ValueError("There is no variance along this start: try another.")
+        raise np.linalg.LinAlgError("There is no variance along this start.")
     return x / length
 
 

@@ -125,8 +125,12 @@ class Examination:
         lines = []
         for name, members in self.members.groupby("component", sort=False):
             confirmed = members.variable[members.confirmed].tolist()
-            line = f"{name}: {len(members)} listed, {len(confirmed)} confirmed"
-            lines.append(f"{line}: {listing(confirmed)}" if confirmed else line)
+            line = f"{name}: {len(members)} listed"
+            if members.p_value.notna().any():  # an old pickle has tested none
+                line += f", {len(confirmed)} confirmed"
+            if confirmed:
+                line += f": {listing(confirmed)}"
+            lines.append(line)
         return outline(heading, lines)
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -58,7 +58,7 @@ class Halves:
         count = int(self.units.max()) + 1
         seen = [rng.permutation(count)[self.units] % 2 == 0 for _ in range(N_HALVES)]
         rows = (half[self.kept] for half in seen)
-        fit = partial(refit, model=self.model)
+        fit = partial(_refitted, model=self.model)
         fits = refit_on_halves(self.sample, fit, rows, N_HALVES, workers)
         pairs = zip(seen, fits, strict=True)
         halves = workers.map(self._judged, pairs, N_HALVES, "bets")
@@ -140,6 +140,10 @@ class Halves:
             partner = np.abs(links).argmax()
             others[i, partner] = np.sign(links[partner])
         return np.asarray(others)
+
+
+def _refitted(part: RowSample, _: int, model: JointSparsePCA) -> Array:
+    return refit(part, model)
 
 
 def _fisher(X: Array, V: Array, scores: Array, rows: Mask) -> Array:

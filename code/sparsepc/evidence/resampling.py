@@ -13,7 +13,7 @@ from ..sample.pooling import RowSample
 from ..sample.reading import check_usable
 from ..sample.together import kept_rows
 
-Refit = Callable[[RowSample], Array]
+Refit = Callable[[RowSample, int], Array]  # takes a half, and its number
 
 
 def check_for_resampling(sample: RowSample, fewest_rows: int) -> None:
@@ -33,11 +33,12 @@ def refit_on_halves(
 ) -> list[Array]:
     """Return the loadings of each half, which is centred and scaled on its own."""
     job = partial(_on_half, sample=sample, refit=refit)
-    return workers.map(job, halves, count, "halves")
+    return workers.map(job, enumerate(halves), count, "halves")
 
 
-def _on_half(half: Mask, sample: RowSample, refit: Refit) -> Array:
-    return refit(kept_rows(sample, half))
+def _on_half(half: tuple[int, Mask], sample: RowSample, refit: Refit) -> Array:
+    number, rows = half
+    return refit(kept_rows(sample, rows), number)
 
 
 def matched(W: Array, likeness: Array) -> Array:

@@ -1,15 +1,13 @@
 """Which variables a sparse fit keeps choosing, on random halves of the rows."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
-from ..core.covariance import square_root
 from ..core.linalg import Array, Mask
-from ..core.messages import any_rank
+from ..core.messages import StructureWarning, warn
 from ..core.parallel import Workers
 from ..core.settings import (
     check_count,
@@ -18,28 +16,12 @@ from ..core.settings import (
     check_switch,
     check_workers,
 )
-from ..estimators.base import TunedModel, check_model, fit_sample, sample_for
-from ..estimators.pls import SparsePLS, pair_settings, read_two
 from ..sample.pooling import RowSample
 from ..sample.reading import read_rows
-from ..sample.together import with_copies_grouped, without_empty_tasks
-from ..solvers.pls.tables import side_by_side
-from ..solvers.power.run import Stopping
-from ..solvers.sparse.component import search_of
-from ..solvers.sparse.solve import sparse_fit
-from ..solvers.sparse.sparsity import check_counts, check_sparsities
-from ..tuning.pairs import pairs_in_turn
-from .resampling import Refit, check_for_resampling, matched, refit_on_halves
-
-FEWEST_ROWS = 4
-
-
-class Subject(NamedTuple):
-    """A sample, the fit that is repeated on its halves, and its variables' names."""
-
-    sample: RowSample
-    refit: Refit
-    labels: Any
+from ..sample.together import with_copies_grouped
+from ..solvers.sparse.sparsity import check_counts
+from .resampling import matched, refit_on_halves
+from .subjects import of_counts, of_estimator, refuse_second_table
 
 
 def stability_selection(
@@ -67,12 +49,12 @@ def stability_selection(
     Parameters
     ----------
     X : array, DataFrame or SciPy sparse matrix of shape (n, p)
-        The table, with at least four rows.
+        The table, with at least four rows, and more if each half is to be tuned.
     n_nonzero : int or sequence of int or estimator
         The count of non-zero loadings for `SparsePowerPCA`, or a count a component. Or
         any of the sparse estimators, fitted or not, which is left unchanged. It brings
         its own `n_components`, `scale` and `missing`, and what it tunes is tuned again
-        in each half.
+        in each half. A half with nothing to fit selects nothing, with a warning.
     n_components : int, default 1
         How many components each fit finds.
     Y : array, DataFrame or Series, optional
@@ -133,30 +115,38 @@ def stability_selection(
     check_count(n_subsamples, "n_subsamples")
     check_seed(random_state)
     check_workers(n_jobs, verbose)
-    if Y is not None and not isinstance(n_nonzero, SparsePLS):
-        raise ValueError("Only SparsePLS takes a second table Y.")
-    if not hasattr(n_nonzero, "fit"):
+    if hasattr(n_nonzero, "fit"):
+        if n_components != 1 or scale or missing != "error":
+            raise ValueError("Set n_components, scale and missing on the estimator.")
+        subject = of_estimator(n_nonzero, X, Y, tasks, groups)
+    else:
+        refuse_second_table(Y)
         check_counts(n_nonzero, [np.inf] * n_components)
         sample = read_rows(X, missing, tasks, groups, scale=scale)
-        subject = _of_counts(sample, n_nonzero, n_components)
-    elif n_components != 1 or scale or missing != "error":
-        raise ValueError("Set n_components, scale and missing on the estimator itself.")
-    elif isinstance(n_nonzero, SparsePLS):
-        subject = _of_two_tables(n_nonzero, X, Y, tasks, groups)
-    else:
-        subject = _of_model(n_nonzero, X, tasks, groups)
+        subject = of_counts(sample, n_nonzero, n_components)
 
-    sample, refit, labels = subject
-    halves = _halves(sample, n_subsamples, np.random.default_rng(random_state))
+    halves = _halves(subject.sample, n_subsamples, np.random.default_rng(random_state))
     workers = Workers(n_jobs, verbose)
-    fits = refit_on_halves(sample, refit, halves, n_subsamples, workers)
+    fits = refit_on_halves(subject.sample, subject.refit, halves, n_subsamples, workers)
+    _warn_if_empty(fits)
     in_any = np.mean([W.any(axis=0) for W in fits], axis=0)
     if not by_component:
         return in_any
-    whole = refit(sample)
-    shares = np.mean([matched(W, whole @ W.T) != 0 for W in fits], axis=0)
+    shares = np.mean([matched(W, subject.whole @ W.T) != 0 for W in fits], axis=0)
     columns = {f"PC{j + 1}": row for j, row in enumerate(shares)}
-    return pd.DataFrame(columns | {"any": in_any}, labels)
+    return pd.DataFrame(columns | {"any": in_any}, subject.labels)
+
+
+def _warn_if_empty(fits: list[Array]) -> None:
+    empty = sum(not W.any() for W in fits)
+    if empty:
+        warn(
+            f"{empty} of the {len(fits)} halves had nothing to fit, and count as "
+            "selecting no variable.",
+            StructureWarning,
+            code="empty_halves",
+            count=empty,
+        )
 
 
 def _halves(sample: RowSample, count: int, rng: np.random.Generator) -> Iterator[Mask]:
@@ -164,63 +154,3 @@ def _halves(sample: RowSample, count: int, rng: np.random.Generator) -> Iterator
     n_units = units.max() + 1
     chosen = (rng.permutation(n_units)[: n_units // 2] for _ in range(count))
     return (np.isin(units, half) for half in chosen)
-
-
-def _of_counts(sample: RowSample, n_nonzero: Any, k: int) -> Subject:
-    check_for_resampling(sample, FEWEST_ROWS)
-    p = len(sample.mean)
-    check_count(k, "n_components", p)
-    sparsities = check_sparsities(n_nonzero, None, [p] * k)
-
-    def refit(part: RowSample) -> Array:
-        root = square_root(part.covariance)
-        return sparse_fit(root, sparsities, search_of(root, Stopping())).components
-
-    return Subject(sample, refit, sample.labels)
-
-
-def _of_model(model: Any, X: Any, tasks: Any, groups: Any) -> Subject:
-    if isinstance(model, type):
-        raise TypeError(f"Pass an estimator, as in {model.__name__}(), not its class.")
-    if not isinstance(model, TunedModel):
-        raise TypeError(
-            f"{type(model).__name__} is not one of this package's sparse estimators."
-        )
-    sample = sample_for(model, X, tasks, groups)
-    check_for_resampling(sample, FEWEST_ROWS)
-    check_model(model, len(sample.mean))
-    model = clone(model).set_params(n_jobs=None, verbose=False)  # the halves have both
-
-    def refit(part: RowSample) -> Array:
-        # A half may lack a task, or have a column that is constant in it alone.
-        with any_rank():
-            fit = fit_sample(clone(model), X, without_empty_tasks(part), check=False)
-        return fit.components_
-
-    return Subject(sample, refit, sample.labels)
-
-
-def _of_two_tables(
-    model: SparsePLS, X: Any, Y: Any, tasks: Any, groups: Any
-) -> Subject:
-    if tasks is not None:
-        raise ValueError("SparsePLS does not pool tasks.")
-    x, y, codes = read_two(model, X, Y, groups)
-    p = len(x.mean)
-    sample = RowSample(np.hstack([x.table, y.table]), groups=codes, scale=model.scale)
-    check_for_resampling(sample, FEWEST_ROWS)
-    quiet = clone(model).set_params(n_jobs=None, verbose=False)
-    settings = pair_settings(quiet, p, len(y.mean))
-
-    def refit(part: RowSample) -> Array:
-        pairs = pairs_in_turn(side_by_side(part.X.dense(), p), part.groups, settings)
-        found = [pair.weights for pair in pairs]
-        return np.array([np.append(w.x_weights, w.y_weights) for w in found])
-
-    labels = [
-        (name, label)
-        for name, table in (("X", x), ("Y", y))
-        for label in (range(len(table.mean)) if table.labels is None else table.labels)
-    ]
-    index = pd.MultiIndex.from_tuples(labels, names=["table", "variable"])
-    return Subject(sample, refit, index)

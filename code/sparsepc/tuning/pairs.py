@@ -9,6 +9,7 @@ import numpy as np
 
 from ..core.covariance import Covariance
 from ..core.linalg import Array, Indices
+from ..core.messages import InputError
 from ..sample.pooling import RowSample
 from ..solvers.pls.result import PairResult
 from ..solvers.pls.solve import reported
@@ -55,7 +56,8 @@ def pairs_in_turn(
             counts, kinds = tuned_counts(tables, groups, settings)
         found = next(tables.pairs([counts], settings.n_starts, settings.stopping))
         if found is None:
-            raise ValueError(f"X and Y have no covariance left after {j} pair(s).")
+            message = f"X and Y have no covariance left after {j} pair(s)."
+            raise InputError(message, "no_covariance_left", pairs=j)
         pairs.append(Pair(reported(found, settings.stopping.tol), counts, kinds))
         tables = tables.deflated(found.x_weights, found.y_weights)
     return pairs

@@ -42,7 +42,7 @@ def run_loop(X: Matrix, start: Array, edit: Edit, stopping: Stopping) -> Run:
     """Take power steps on an `Operator`, for as long as round-off lets them gain."""
     values = []
     residuals = []
-    with suppress(ValueError):  # the steps refuse a start that has no variance
+    with suppress(np.linalg.LinAlgError):  # how the steps refuse a dead start
         for step in power_steps(X, start, edit):
             if step.d <= X.round_off:
                 break
