@@ -1,5 +1,6 @@
 """Fonts, sizes and colours. Figures are drawn at the size they are printed."""
 
+import io
 import sys
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..metrics import summarise
+from .likeness import shows_same
 
 Look = dict[str, Any]
 
@@ -153,8 +155,15 @@ def legend_above(figure: Figure, ax: Axes, columns: int = 6) -> None:
 
 
 def save(figure: Figure, folder: Path, name: str) -> None:
-    """Write the figure as SVG and PDF, with no date that would differ between runs."""
-    folder.mkdir(parents=True, exist_ok=True)
-    figure.savefig(folder / f"{name}.svg", metadata={"Date": None})
+    """Write the figure as SVG and PDF, unless the files there already show it."""
+    svg = folder / f"{name}.svg"
+    pdf = folder / f"{name}.pdf"
+    drawing = io.BytesIO()
+    figure.savefig(drawing, format="svg", metadata={"Date": None})
     figure.set_layout_engine("none")  # working it out again would double the time
-    figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
+    if shows_same(svg, pdf, drawing.getvalue()):
+        return
+    folder.mkdir(parents=True, exist_ok=True)
+    # The SVG vouches for the PDF, so it is written last.
+    figure.savefig(pdf, metadata={"CreationDate": None})
+    svg.write_bytes(drawing.getvalue())
