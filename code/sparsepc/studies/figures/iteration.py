@@ -79,11 +79,12 @@ def rate_frame(table: pd.DataFrame, ratio: float) -> Figure:
 
 def failures(table: pd.DataFrame) -> Figure:
     figure, axes = panels(4, height=1.9, sharey=True)
+    floor = 1e-13  # below the axis, but above where round-off makes a curve wander
     for ax, (case, rows) in zip(axes, table.groupby("case", sort=False), strict=True):
-        ax.semilogy(rows.step, rows.sine.clip(lower=1e-16), color=BLUE, label="error")
+        ax.semilogy(rows.step, rows.sine.clip(lower=floor), color=BLUE, label="error")
         ax.semilogy(
             rows.step,
-            rows.residual.clip(lower=1e-16),
+            rows.residual.clip(lower=floor),
             "--",
             color=POWER,
             label="residual",

@@ -7,7 +7,7 @@ from numpy.linalg import norm
 
 from ... import sparse_power_method
 from ...algorithms.power import power_steps
-from ...core.linalg import Array, orthonormal
+from ...core.linalg import Array
 from ...datasets import planted, spiked
 from ..runner import Rows, Study
 
@@ -40,12 +40,10 @@ def rate(rng: np.random.Generator, ratios: list[float], steps: int) -> Rows:
 
 def failure(rng: np.random.Generator, case: str, steps: int) -> Rows:
     X = with_ratio({"near tie": 0.999, "exact tie": 1}.get(case, 0.8))
-    start, basis = np.ones(P), np.eye(P)
-    if case in ("orthogonal start", "rescued by round-off"):
-        start[0] = 0
-    if case == "rescued by round-off":  # the same problem, in a random basis
-        basis = orthonormal(rng.standard_normal((P, P)))
-    yield from watch(X @ basis.T, basis @ start, basis[:, 0], steps)
+    start = np.ones(P)
+    # Real round-off differs between processors, so a trace of its size stands in.
+    start[0] = {"orthogonal start": 0, "rescued by round-off": 1e-16}.get(case, 1)
+    yield from watch(X, start, np.eye(P)[0], steps)
 
 
 def ascent(
