@@ -4,6 +4,7 @@ import base64
 import io
 import os
 import re
+import shutil
 
 import numpy as np
 import pytest
@@ -39,10 +40,16 @@ def draw(
     return figure
 
 
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("original") / "figures"
+    save(draw(), folder, "fig")
+    return folder
+
+
 @pytest.fixture
-def folder(tmp_path):
-    save(draw(), tmp_path, "fig")
-    return tmp_path
+def folder(original, tmp_path):
+    return shutil.copytree(original, tmp_path / "figures")
 
 
 def written(figure, folder):
@@ -58,11 +65,10 @@ def contents(folder):
 
 
 @pytest.mark.parametrize("noise", [1e-15, -1e-12, 1e-7])
-def test_round_off_leaves_both_files_alone(folder, tmp_path_factory, noise):
+def test_round_off_leaves_both_files_alone(folder, tmp_path, noise):
     before = contents(folder)
-    elsewhere = tmp_path_factory.mktemp("elsewhere")
-    save(draw(noise), elsewhere, "fig")
-    assert contents(elsewhere)["fig.svg"] != before["fig.svg"]
+    save(draw(noise), tmp_path, "fig")
+    assert contents(tmp_path)["fig.svg"] != before["fig.svg"]
     assert not written(draw(noise), folder)
     assert contents(folder) == before
 
