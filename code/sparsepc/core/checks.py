@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csc_array, issparse
 
+from .frames import as_pandas, axes_of
 from .linalg import Array, Mask
 from .messages import InputError, listing, shown, warn
 
@@ -16,6 +17,7 @@ MISSING = "missing (NaN)"  # what to call NaN where missing="pairwise" would all
 
 def as_matrix(values: Any, name: str, allow_sparse: bool = False) -> Any:
     """Return a non-empty float64 matrix; its entries are not yet inspected."""
+    values = as_pandas(values)
     if issparse(values) and not allow_sparse:
         raise TypeError(f"{name} cannot be a sparse matrix: pass {name}.toarray().")
     if np.iscomplexobj(values):
@@ -91,18 +93,21 @@ def check_paired(
     The labels 0, 1, 2, ... may only have been reset, so they give no grounds to refuse
     unless the other side has the same ones in another order.
     """
-    if not (hasattr(X, "axes") and hasattr(other, "axes")):
+    our_axes = axes_of(X)
+    their_axes = axes_of(other)
+    if our_axes is None or their_axes is None:
         return
-    ours = X.axes[axis]
-    theirs = other.axes[-axis]
+    ours = our_axes[axis]
+    theirs = their_axes[-axis]
     if ours.equals(theirs):
         return
     lost = ours.difference(theirs, sort=False)
-    ours_reset = len(lost) and _counts_from_zero(ours)
-    theirs_reset = len(lost) and _counts_from_zero(theirs)
+    some_lost = len(lost) > 0
+    ours_reset = some_lost and _counts_from_zero(ours)
+    theirs_reset = some_lost and _counts_from_zero(theirs)
     if theirs_reset or (ours_reset and theirs.is_monotonic_increasing):
         return
-    fault = f"lacks {listing(lost)}" if len(lost) else "is in another order"
+    fault = f"lacks {listing(lost)}" if some_lost else "is in another order"
     message = (
         f"{name} is not labelled as X is: its index {fault}. Align it, with "
         f"{name}.loc[...], or pass {name}.to_numpy() to match by position."
@@ -138,7 +143,8 @@ def warn_if_uncentred(scores: Array, partner: Array, advice: str) -> None:
     """Warn if the product of two sets of scores comes mostly from their means."""
     share = 0.5 + 4 / len(scores)  # a few rows can agree by chance
     of_means = np.abs(scores.mean(axis=0) * partner.mean(axis=0))
-    if np.any(of_means > share * np.abs((scores * partner).mean(axis=0))):
+    whole = np.abs((scores * partner).mean(axis=0))
+    if np.any(of_means > share * whole):
         warn(
             f"The scores mostly measure the columns' means. {advice}", code="uncentred"
         )

@@ -14,13 +14,14 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 from .. import migrations
 from ..core.checks import warn_if_uncentred
 from ..core.covariance import Covariance
+from ..core.frames import as_pandas
 from ..core.linalg import Array, Indices
 from ..core.messages import StructureWarning, warn
 from ..core.operator import Matrix
 from ..core.shares import describe_scores, projected_share, projected_shares
 from ..sample.pooling import covariance_about, own_where_unknown
 from ..sample.scores import scores_about
-from ..sample.tables import as_pandas, check_same_columns, read_table
+from ..sample.tables import check_same_columns, read_table
 
 Centres = tuple[Indices, Array, Array]
 
@@ -197,7 +198,7 @@ class FittedLoadings(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
     def _points(self, X: Any, tasks: Any = None) -> Array:
         check_is_fitted(self, "components_")
-        scores = check_array(X, dtype=np.float64)
+        scores = check_array(as_pandas(X), dtype=np.float64)
         if scores.shape[1] != len(self.components_):
             raise ValueError(
                 f"X has {scores.shape[1]} columns of scores, but the model has "
