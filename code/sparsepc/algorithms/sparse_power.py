@@ -109,7 +109,7 @@ def survivors(sizes: Array, c: float) -> int:
 
     def is_enough(m: int) -> bool:
         shrunk = sizes[:m] - sizes[m]
-        return bool(shrunk.any() and shrunk.sum() >= c * norm(shrunk))
+        return bool(0 < c * norm(shrunk) <= shrunk.sum())
 
     # That norm rises with m, so bisection finds the first m that is enough.
     return bisect_left(range(len(sizes)), True, key=is_enough)

@@ -61,7 +61,7 @@ def _recompute(name: str, folder: Path, options: argparse.Namespace) -> None:
         return
     for label, draw in FIGURES[name].items():
         save(draw(table), folder, f"fig-{label}")
-        print(f"wrote {folder / f'fig-{label}'}.svg and .pdf")
+        print(f"drew {folder / f'fig-{label}'}.svg and .pdf")
 
 
 def main() -> None:
