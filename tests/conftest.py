@@ -15,12 +15,14 @@ SLOW = {
     "browser": "site",
     "report/test_command.py": "site",
     "test_build.py": "site",
+    "test_figure_files.py": "site",
     "test_open_cells.py": "site",
     "test_print.py": "site",
     "test_real_data.py": "site",
     "test_submission.py": "site",
     "test_findings.py": "studies",
     "test_freshness.py": "studies",
+    "test_store.py": "studies",
 }
 
 
