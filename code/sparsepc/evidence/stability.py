@@ -103,10 +103,10 @@ def stability_selection(
                   PC1    PC2   any
     flavanoids   True  False  True
     alcohol     False   True  True
-    >>> from sparsepc import JointSparsePCA
-    >>> shares = stability_selection(X, JointSparsePCA(2, scale=True), n_subsamples=20)
-    >>> X.columns[shares < 0.5].tolist()
-    []
+    >>> from sparsepc import FantopePCA
+    >>> shares = stability_selection(X, FantopePCA(1, 0.5, scale=True), n_subsamples=20)
+    >>> X.columns[shares > 0.8].tolist()
+    ['total_phenols', 'flavanoids', 'proanthocyanins', 'od280/od315_of_diluted_wines']
     """
     check_count(n_components, "n_components")
     check_switch(scale, "scale")

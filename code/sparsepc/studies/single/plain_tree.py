@@ -1,6 +1,6 @@
 """Branch and bound at its plainest, which the submission prints.
 
-It shares no code with `solvers/branching.py`, so each is a check on the other.
+It shares no code with `solvers/optimum/branching.py`, so each is a check on the other.
 """
 
 import numpy as np
