@@ -1,7 +1,7 @@
 """The one place that opens what earlier releases pickled.
 
 Format 1 is that of commit 92768f2, and format 2 that of commit 36c0f5d. The package
-loads this module first, so it imports the rest only when an old pickle needs it.
+loads this module first, so it imports the rest only when a pickle is opened.
 """
 
 import sys

@@ -6,7 +6,13 @@ Each is known by its code, and its sentence is built from its fields.
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
-from sparsepc.core.messages import ONE_SCALE, CodedWarning, InputError, listing, shown
+from sparsepc.core.messages import (
+    ONE_SCALE,
+    Coded,
+    CodedWarning,
+    listing,
+    shown,
+)
 from sparsepc.evidence.notices import TableNotice
 
 from .options import OWN_SCALE_ROWS
@@ -137,7 +143,7 @@ SENTENCES: dict[str, Callable[[Fields], str]] = {
 
 def reworded(message: Exception | str) -> str:
     """Return a message in the command's terms, or as it is if it has no entry."""
-    if isinstance(message, CodedWarning | InputError) and message.code in SENTENCES:
+    if isinstance(message, Coded) and message.code in SENTENCES:
         sentence = SENTENCES[message.code]
         return sentence(message.fields)
     return str(message)

@@ -13,7 +13,7 @@ MOST_LINES = 12
 ONE_SCALE = "Round-off allows no better: put the variables on one scale."
 
 
-class CodedWarning(UserWarning):
+class Coded(Exception):
     """A message for people, with a `code` and `fields` for programs that reword it."""
 
     def __init__(self, message: str = "", code: str = "", **fields: Any) -> None:
@@ -22,13 +22,12 @@ class CodedWarning(UserWarning):
         self.fields = fields
 
 
-class InputError(ValueError):
-    """A refusal that a program can reword, as it can a `CodedWarning`."""
+class CodedWarning(Coded, UserWarning):
+    """Any warning of this package."""
 
-    def __init__(self, message: str, code: str = "", **fields: Any) -> None:
-        super().__init__(message)
-        self.code = code
-        self.fields = fields
+
+class InputError(Coded, ValueError):
+    """A refusal that a program can reword."""
 
 
 class ConvergenceWarning(CodedWarning):

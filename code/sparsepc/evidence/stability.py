@@ -132,7 +132,8 @@ def stability_selection(
     in_any = np.mean([W.any(axis=0) for W in fits], axis=0)
     if not by_component:
         return in_any
-    shares = np.mean([matched(W, subject.whole @ W.T) != 0 for W in fits], axis=0)
+    whole = subject.whole()
+    shares = np.mean([matched(W, whole @ W.T) != 0 for W in fits], axis=0)
     columns = {f"PC{j + 1}": row for j, row in enumerate(shares)}
     return pd.DataFrame(columns | {"any": in_any}, subject.labels)
 

@@ -1,6 +1,6 @@
 """What `stability_selection` repeats: a count, an estimator, or sparse PLS."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -33,7 +33,7 @@ class Subject(NamedTuple):
     """A sample, its loadings, the fit that a half gets, and the variables' names."""
 
     sample: RowSample
-    whole: Array
+    whole: Callable[[], Array]  # only a report by component needs them
     refit: Refit
     labels: Any
 
@@ -53,7 +53,7 @@ def of_counts(sample: RowSample, n_nonzero: Any, k: int) -> Subject:
         root = square_root(part.covariance)
         return sparse_fit(root, sparsities, search_of(root, Stopping())).components
 
-    return Subject(sample, refit(sample, 0), refit, sample.labels)
+    return Subject(sample, partial(refit, sample, 0), refit, sample.labels)
 
 
 def of_estimator(model: Any, X: Any, Y: Any, tasks: Any, groups: Any) -> Subject:
@@ -95,19 +95,12 @@ def _of_one_table(model: TunedModel, X: Any, tasks: Any, groups: Any) -> Subject
         # A tie goes to the earlier column, which would then look stable in pure noise.
         order = np.random.default_rng(number).permutation(len(part.mean))
         places = order.argsort()
-        part = _reordered(without_empty_tasks(part), order)
+        part = without_empty_tasks(part).reordered(order)
         # A column may be constant in this half alone.
         fit = fit_sample(_following(model, places), X, part, check=False)
         return fit.components_[:, places]
 
-    return Subject(sample, whole, refit, sample.labels)
-
-
-def _reordered(sample: RowSample, order: Indices) -> RowSample:
-    labels = None if sample.labels is None else sample.labels[order]
-    units = None if sample.task_units is None else sample.task_units[:, order]
-    table = sample.table[:, order]
-    return replace(sample, table=table, labels=labels, task_units=units)
+    return Subject(sample, lambda: whole, refit, sample.labels)
 
 
 def _following(model: TunedModel, places: Indices) -> TunedModel:
@@ -138,7 +131,8 @@ def _of_two_tables(
     labels = [("X", label) for label in _labels(x)]
     labels += [("Y", label) for label in _labels(y)]
     index = pd.MultiIndex.from_tuples(labels, names=["table", "variable"])
-    return Subject(sample, refit(sample, 0), refit, index)
+    whole = refit(sample, 0)
+    return Subject(sample, lambda: whole, refit, index)
 
 
 def _labels(sample: RowSample) -> Any:

@@ -174,6 +174,13 @@ class RowSample(Sample):
         units = self._units_among(variables)
         return replace(self, table=self.table[:, variables], task_units=units)
 
+    def reordered(self, order: Indices) -> Self:
+        """Return the sample with its columns, and their labels, in this order."""
+        labels = None if self.labels is None else self.labels[order]
+        units = self._units_among(order)
+        table = self.table[:, order]
+        return replace(self, table=table, labels=labels, task_units=units)
+
     @cached_property
     def limits(self) -> Array:
         """The least and the greatest value of each column, as two rows."""

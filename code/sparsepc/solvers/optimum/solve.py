@@ -119,9 +119,12 @@ def with_a_short_proof(
 
 
 class _Proved(NamedTuple):
-    v: Array
     run: Run
     optimum: Optimum
+
+    @property
+    def v(self) -> Array:
+        return self.run.v
 
 
 def proved_fit(
@@ -154,7 +157,7 @@ def proved_fit(
             _warn_unproved(j, value, bound, round_off=not proof.is_open(contest))
         V = fix_signs(run.v[None])
         best = Optimum(V, np.flatnonzero(run.v), value, bound, optimal, proof.n_nodes)
-        return _Proved(run.v, run, best)
+        return _Proved(run, best)
 
     found = in_turn(X, len(counts), find)
     fit = Components.from_runs([each.run for each in found], search.stopping.tol)

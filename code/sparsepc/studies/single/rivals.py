@@ -33,9 +33,7 @@ def at_size(
 
 def refit(X: Array, support: np.ndarray) -> Array:
     """Return the leading component among these variables alone."""
-    v = np.zeros(X.shape[1])
-    v[support] = best_on(X, support).weights
-    return v
+    return best_on(X, support).loading(X.shape[1])
 
 
 def soft(X: Array, bound: float) -> Array:

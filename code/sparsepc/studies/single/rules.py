@@ -45,8 +45,7 @@ def tune(
     }
     shares = stability_selection(X, STABLE_SIZE, n_subsamples=50)
     stable = np.flatnonzero(shares >= min(STABLE_SHARE, shares.max()))
-    fits["stability"] = np.zeros(p)
-    fits["stability"][stable] = best_on(centred, stable).weights
+    fits["stability"] = best_on(centred, stable).loading(p)
     for rule, fit in fits.items():
         # The variance of a new row along the fit, against the best possible.
         captured = (1 + strength * (fit @ v) ** 2) / (1 + strength)
