@@ -9,6 +9,7 @@ MOST_BYTES = 100_000_000
 MOST_CELLS = 5_000_000
 MOST_COLUMNS = 10_000
 MOST_TASKS = 500
+MOST_CLASSES = 8  # of a label; more could not be told apart by colour
 OWN_SCALE_ROWS = 10  # a task needs about this many to have a scale of its own
 LIMITS = f"{MOST_BYTES // 10**6} MB, {MOST_CELLS:,} cells and {MOST_COLUMNS:,} columns"
 SCALES: dict[str, bool | str] = {"yes": True, "no": False, "task": "task"}
@@ -40,6 +41,7 @@ class Options:
     na: Sequence[str] = ()
     group: str | None = None
     transform: str | None = None
+    label: str | None = None
 
     def __post_init__(self) -> None:
         """Check here, since an edited report does not pass through the parser."""
@@ -118,6 +120,12 @@ def _add_paths(command: argparse.ArgumentParser) -> None:
 def _add_column_options(command: argparse.ArgumentParser) -> None:
     add = command.add_argument_group("columns").add_argument
     add("--id", metavar="NAME", help="the column that names each row")
+    add(
+        "--label",
+        metavar="NAME",
+        help="a column that is not analysed, by which to colour and summarise the "
+        "scores (default: a text column with a few values)",
+    )
     add(
         "--task",
         metavar="NAME",

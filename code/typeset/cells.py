@@ -20,8 +20,7 @@ from sparsepc.studies.catalogue import DRAWINGS, outdated
 from sparsepc.studies.figures.style import save
 from sparsepc.studies.freshness import StaleResultWarning
 from sparsepc.studies.metrics import mean
-
-from .tables import markdown_table
+from table_report.tables import markdown_table
 
 
 def stale_notice() -> None:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from sparsepc.core.linalg import COARSE
-from typeset.tables import markdown_table
 
 from ..analysis import Analysis
+from ..tables import markdown_table
 from ..text import counted, percent, series
 from .findings import held_out_means, lead_over
 

@@ -7,9 +7,9 @@ import pandas as pd
 
 from sparsepc.core.messages import listing
 from sparsepc.tuning.curve import standard_error
-from typeset.tables import markdown_table
 
 from ..analysis import Analysis
+from ..tables import markdown_table
 from ..text import counted, escaped, percent, series, shortened, signed, with_options
 from . import cautions
 from .inputs import lengths

@@ -11,7 +11,7 @@ from sparsepc.core.messages import listing
 from sparsepc.evidence.preparation import FEWEST_ROWS
 from sparsepc.sample.tables import check_spelling
 
-from ..options import MOST_TASKS, Options
+from ..options import MOST_CLASSES, MOST_TASKS, Options
 from ..text import counted, tidy
 from .cells import Lines, read_cells
 from .checks import cautions, looks_like_row_numbers, refuse_other_tables
@@ -25,7 +25,13 @@ GROUPS = "names the groups of rows"
 
 @dataclass(frozen=True)
 class Table:
-    """Rows are indexed by line. `labels` has all of them, and `X` those in use."""
+    """Rows are indexed by line. `labels` has all of them, and `X` those in use.
+
+    `place` is "line", or "column" if the table was turned. `classes` holds, for all
+    rows, the column of --label, or else each text column that could stand for it.
+    `taken` says in plain sentences how the file was read. `cautions` are for the first
+    page: what was changed or may be amiss, and what to pass if so.
+    """
 
     X: pd.DataFrame
     tasks: pd.Series | None
@@ -38,14 +44,18 @@ class Table:
     rows_out: dict[str, list[int]]
     renamed: dict[str, str]
     cautions: list[str]
+    classes: pd.DataFrame
+    taken: list[str]
+    place: str
 
 
 @dataclass(frozen=True)
 class Named:
-    """The columns that each option names. The first three name one at most."""
+    """The columns that each option names. The first four name one at most."""
 
     id: list[str]
     task: list[str]
+    label: list[str]
     group: list[str]
     drop: list[str]
     keep: list[str]
@@ -55,6 +65,7 @@ def _named_columns(options: Options, columns: pd.Index) -> Named:
     return Named(
         id=_find("id", [options.id], columns),
         task=_find("task", [options.task], columns),
+        label=_find("label", [options.label], columns),
         group=_find("group", [options.group], columns),
         drop=_find("drop", options.drop, columns),
         keep=_find("keep", options.keep, columns),
@@ -180,6 +191,7 @@ def read_table(options: Options) -> Table:
 
 def _left_out_by_options(named: Named) -> dict[str, str]:
     reasons = dict.fromkeys(named.drop, "named by --drop")
+    reasons |= dict.fromkeys(named.label, "labels the scores")
     reasons |= dict.fromkeys(named.id, "names the rows")
     reasons |= dict.fromkeys(named.task, "names the tasks")
     reasons |= dict.fromkeys(named.group, GROUPS)
@@ -220,7 +232,9 @@ def _group_column(
     """Return the column of --group, or else an identifier that repeats, or none."""
     if named.group:
         return named.group
-    candidates = cells.drop(columns=[*named.drop, *named.keep, *named.task])
+    candidates = cells.drop(
+        columns=[*named.drop, *named.keep, *named.task, *named.label]
+    )
     name = repeating_identifier(candidates, text, named.id, tasks)
     return [name] if name else []
 
@@ -295,7 +309,16 @@ def _read_lines(lines: Lines, sheet: str, options: Options) -> Table:
         rows_out=rows_out,
         renamed=renamed,
         cautions=notes,
+        classes=cells[named.label or _with_few_values(cells[text], group)],
+        taken=[],
+        place="line",
     )
+
+
+def _with_few_values(text: pd.DataFrame, group: list[str]) -> list[str]:
+    counts = text.drop(columns=group, errors="ignore").replace("", None).nunique()
+    few = counts.between(2, MOST_CLASSES) & (3 * counts <= len(text))
+    return counts.index[few].tolist()
 
 
 def _row_names(
