@@ -142,6 +142,7 @@ def _examination(state: State) -> State:
 
     from .evidence.influence import influence
 
+    state = {"by_task": None, "weak_in": None, "only_in": None} | state
     if "members" in state:
         return state
     return state | {

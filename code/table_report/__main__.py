@@ -19,7 +19,7 @@ def _say(message: str) -> None:
 def _new_source(file: Path, folder: Path, settings: dict[str, Any]) -> tuple[str, str]:
     """Analyse the table here, where progress shows; return the report and its gist."""
     from .analysis import analyse  # slow to import, so --help does not wait
-    from .prose.findings import gist
+    from .prose.terminal import gist
     from .wording import reworded
 
     _say(f"Reading {file.name}")

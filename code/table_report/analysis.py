@@ -3,16 +3,22 @@
 import os
 import warnings
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
+import pandas as pd
 from joblib import Memory
 
 from sparsepc import Examination, examine
 from sparsepc.evidence.examine import QUICK_WORK
 
+from .classes import Classes, candidates, most_telling
+from .differences import Difference, differences
 from .folder import STAGE
+from .names import distinct
 from .options import OWN_SCALE_ROWS, SCALES, Options
 from .reading.table import Table, read_table
+from .text import LONGEST_NAME, escaped
 from .wording import warnings_to_show
 
 PARALLEL_CELLS = 20_000  # a smaller table does not repay the time to start workers
@@ -25,6 +31,31 @@ class Analysis:
     scale: bool | str
     found: Examination
     warnings: list[str]
+    scores: pd.DataFrame
+    classes: Classes | None
+    differences: list[Difference]
+
+    @property
+    def labels(self) -> pd.DataFrame:
+        """The columns that go beside the scores, for every row of the file."""
+        labels = self.table.labels
+        if self.classes is None or self.classes.name in labels:
+            return labels
+        return labels.join(self.table.classes[self.classes.name])
+
+    @cached_property
+    def short(self) -> dict[str, str]:
+        """What the prose calls each column, task and class."""
+        names = list(self.table.X.columns)
+        if self.table.tasks is not None:
+            names += list(self.table.tasks.unique())
+        if self.classes is not None:
+            names += list(self.classes.values.cat.categories)
+        return distinct(names, LONGEST_NAME)
+
+    def named(self, name: str) -> str:
+        """Return one of those as Markdown."""
+        return f"“{escaped(self.short[name])}”"
 
 
 def _scale(options: Options, table: Table) -> bool | str:
@@ -40,6 +71,7 @@ def _scale(options: Options, table: Table) -> bool | str:
 def _analyse(options: Options, verbose: bool) -> Analysis:
     table = read_table(options)
     scale = _scale(options, table)
+    labels = candidates(table, asked=options.label is not None)
     n_components = "auto" if options.components is None else options.components
     n_nonzero = "auto" if options.variables is None else options.variables
     max_work = QUICK_WORK if options.max_work is None else options.max_work
@@ -59,7 +91,13 @@ def _analyse(options: Options, verbose: bool) -> Analysis:
             verbose=verbose,
         )
     shown = warnings_to_show(record.message for record in caught)
-    return Analysis(options, table, scale, found, shown)
+    used, components = found.sparse.loadings_.axes
+    scores = pd.DataFrame(found.scores, table.X.index, components)
+    classes = most_telling(labels, scores, table.groups)
+    odd = []
+    if table.tasks is not None:
+        odd = differences(table.X[used], table.tasks, table.groups)
+    return Analysis(options, table, scale, found, shown, scores, classes, odd)
 
 
 def analyse(options: Options, verbose: bool = False) -> Analysis:

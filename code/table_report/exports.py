@@ -28,9 +28,9 @@ def loadings(analysis: Analysis) -> pd.DataFrame:
 def scores(analysis: Analysis) -> pd.DataFrame:
     """Return every row of the file, in order; one that was left out has no scores."""
     found = analysis.found
-    labels = analysis.table.labels
-    components = found.sparse.loadings_.columns
-    values = pd.DataFrame(found.scores, analysis.table.X.index, components)
+    labels = analysis.labels
+    values = analysis.scores.copy()
+    components = values.columns
     if found.partial.any():
         values["partial"] = [" ".join(components[lacking]) for lacking in found.partial]
     numbers = pd.Series(range(1, len(labels) + 1), labels.index, name="row")

@@ -1,18 +1,26 @@
 """What a report's cells call. Reports that readers have saved rely on these names."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 from IPython.display import Markdown, display
 from matplotlib.figure import Figure
 
-from . import exports, figures
+from . import exports
 from .analysis import analyse
+from .figures.canvas import use_style
+from .figures.decisions import decisions
+from .figures.embedding import embedded
+from .figures.members import members
+from .figures.scores import scores
+from .figures.tasks import strengths
+from .figures.weights import weights
 from .folder import STAGE, TABLES, protect_input
 from .options import Options
-from .prose import evidence, findings, inputs
+from .prose import classes, evidence, findings, inputs, tasks
+from .prose.summary import summary
 
 
 def _markdown(paragraphs: Iterable[str]) -> Markdown:
@@ -32,7 +40,7 @@ class Report:
         self._analysis = analyse(Options(path, **options))
         self.X = self._analysis.table.X
         self.found = self._analysis.found
-        figures.use_style()
+        use_style()
 
     def save_tables(self) -> None:
         """Write the loadings and the scores beside the report."""
@@ -42,7 +50,7 @@ class Report:
         exports.write(exports.scores(self._analysis), folder / scores_name)
 
     def verdict(self) -> Markdown:
-        return _markdown(findings.verdict(self._analysis))
+        return _markdown(summary(self._analysis))
 
     def what_was_read(self) -> Markdown:
         return _markdown(inputs.read(self._analysis))
@@ -68,18 +76,38 @@ class Report:
     def warnings(self) -> Markdown:
         return _markdown([findings.warned(self._analysis)])
 
-    def plot_weights(self) -> Figure:
-        return figures.weights(self._analysis)
+    def classes(self) -> Markdown:
+        return _markdown(classes.by_class(self._analysis))
 
-    def plot_decisions(self) -> Figure:
-        return figures.decisions(self._analysis)
+    def plot_members(self, narrow: bool = False) -> Figure:
+        return members(self._analysis, narrow)
 
-    def plot_scores(self) -> Figure:
-        return figures.scores(self._analysis)
+    def plot_weights(self, narrow: bool = False) -> Figure:
+        return weights(self._analysis, narrow)
+
+    def plot_decisions(self, narrow: bool = False) -> Figure:
+        return decisions(self._analysis, narrow)
+
+    def plot_scores(self, narrow: bool = False) -> Figure:
+        return scores(self._analysis, narrow)
+
+    def plot_tasks(self, narrow: bool = False) -> Figure:
+        return strengths(self._analysis, narrow)
+
+    def show(self, plot: Callable[[bool], Figure], alt: str) -> Markdown:
+        """Show one of the plots, in a form that suits the reader's screen."""
+        return _markdown([embedded(plot(False), plot(True), alt)])
 
     def show_tasks(self) -> None:
         """Display a whole section, if there are tasks."""
-        if self.found.agreement is not None:
-            text = evidence.agreement(self._analysis)
-            display(_markdown(["## Do the tasks agree?", text]))
-            display(figures.tasks(self._analysis))
+        if self.found.by_task is None:
+            return
+        alt = "A grid of tasks by components, darker where a task shows a component."
+        parts = [
+            '::: {.block breakable="false"}\n## What the tasks share {#tasks}',
+            tasks.picture(self._analysis),
+            self.show(self.plot_tasks, alt).data,
+            ":::",
+            *tasks.differing(self._analysis),
+        ]
+        display(_markdown(parts))

@@ -13,6 +13,7 @@ MARKS = re.compile(r"[!-/:-@\[-`{-~]")
 PLAIN_WORDS = re.compile(r"[^\W_]{1,30}( [^\W_]{1,30})*|")
 LONG_RUN = re.compile(r"(\S{30})(?=\S{10})")
 OPTION = re.compile(r"(?<= )(--[a-z][a-z-]*)")
+LONGEST_NAME = 60  # in prose
 FORMULA = re.compile(r"(?![+-]?\d+(\.\d+)?\Z)[\s\x00]*[=+\-@＝＋－＠]")
 
 
@@ -48,7 +49,7 @@ def escaped(text: Any) -> str:
 
 def named(name: Any) -> str:
     """Return a name as Markdown, set apart from the prose."""
-    return f"“{escaped(shortened(str(name), 60))}”"
+    return f"“{escaped(shortened(str(name), LONGEST_NAME))}”"
 
 
 def _escaped_between_spaces(text: str) -> str:
@@ -94,6 +95,10 @@ def percent(share: float, digits: int = 0) -> str:
 
 def signed(value: float, digits: int = 2) -> str:
     return f"{value:z.{digits}f}".replace("-", "−")
+
+
+def probability(value: float) -> str:
+    return f"{value:.3f}" if value < 0.1 else f"{value:.2f}"
 
 
 def inert(cell: str) -> str:

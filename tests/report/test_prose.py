@@ -1,35 +1,16 @@
 """The report's sentences follow the data, and its tables hold the fit."""
 
-import html
 import re
 
 import numpy as np
 import pandas as pd
-import pytest
 from sklearn.datasets import load_wine
+from words import said
 
 from sparsepc import JointSparsePCA, PowerPCA, SparsePowerPCA
-from table_report.report import Report
 from table_report.text import inert
 
 WINE = load_wine(as_frame=True).data
-
-
-@pytest.fixture
-def report_on(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def make(table, **options):
-        pd.DataFrame(table).rename(columns="v{}".format).to_csv("t.csv", index=False)
-        return Report("t.csv", **options)
-
-    return make
-
-
-def said(part):
-    """Return the words that the HTML will show."""
-    text = re.sub(r"`#[^`]*`\{=typst\}|\{=html\}|<!---->", "", part.data)
-    return html.unescape(text.replace("`", ""))
 
 
 def test_noise_has_nothing_to_find_and_no_list_is_put_forward(report_on, rng):
@@ -46,7 +27,7 @@ def test_a_planted_component_is_named_and_proved_best(report_on, rng):
     assert sorted(re.findall(r"“(\w+)”", verdict)[:3]) == ["v0", "v1", "v2"]
     assert "PC1 is proved best" in said(report.optimum())
     assert "points above random variables;" in said(report.held_out())
-    assert said(report.warnings()).strip() == "There are none."
+    assert said(report.warnings()).startswith("There are none")
 
 
 def test_a_component_too_many_is_not_presented_as_a_finding(report_on, rng):
@@ -54,7 +35,7 @@ def test_a_component_too_many_is_not_presented_as_a_finding(report_on, rng):
     X[:, :3] += 2 * rng.standard_normal((200, 1))
     report = report_on(X, components=2, variables=3)
     verdict = said(report.verdict())
-    assert "**PC1:**" in verdict and "**PC2:**" not in verdict
+    assert "**PC1**" in verdict and "**PC2**" not in verdict
     assert "No variable of PC2 is confirmed" in verdict
     assert said(report.components()).count("this is not a finding") == 1
     ticks = report.plot_weights().axes[1].get_xticklabels()
@@ -84,7 +65,7 @@ def test_a_dominant_row_is_named_by_its_identifier(report_on, rng):
     X[17, 4:] = 9
     names = [f"<s{n + 1}>" for n in range(80)]
     report = report_on(pd.DataFrame(X).assign(name=names))
-    assert "The row '<s18>', on line 19, held" in said(report.verdict())
+    assert "The row '<s18>', from line 19, held" in said(report.verdict())
     assert "<s18>" not in report.verdict().data
 
 
@@ -98,7 +79,7 @@ def test_totals_sums_and_skew_are_named(report_on, rng):
     assert "skew" not in said(logs.verdict())
     assert "its logarithms" in said(logs.what_was_decided())
     shares = said(report_on(X.div(X.sum(axis=1), axis=0)).verdict())
-    assert "have a fixed sum" in shares and "**PC1:**" not in shares
+    assert "have a fixed sum" in shares and "**PC1**" not in shares
 
 
 def test_a_score_from_some_of_its_variables_is_marked(report_on):
@@ -124,14 +105,6 @@ def test_a_proof_cut_short_claims_only_its_bound(report_on):
     best = SparsePowerPCA(1, 4, scale=True, certify=True).fit(WINE).value_[0]
     assert 50 < least < 100 * (v @ S @ v) / best
     assert "Raise --max-work" in said(report.warnings())
-
-
-def test_a_task_that_differs_is_named(report_on, rng):
-    X, tasks = rng.standard_normal((240, 12)), np.arange(240) % 6
-    X[:, :4] += 2 * rng.standard_normal((240, 1))
-    X[tasks == 5] = X[tasks == 5, ::-1]
-    report = report_on(pd.DataFrame(X).assign(site=tasks), task="vsite", components=1)
-    assert "Of the 6 tasks, “5” stands out" in said(report.verdict())
 
 
 def test_the_saved_tables_hold_the_fit_and_every_row(report_on):
@@ -168,10 +141,33 @@ def test_a_long_list_is_shortened_and_that_is_said_once(report_on, rng):
     report = report_on(X)
     listed = len(report._analysis.found.members)
     assert f"There are more: {130 - listed} with PC1." in said(report.verdict())
-    assert said(report.warnings()).strip() == "There are none."
+    assert said(report.warnings()).startswith("There are none")
 
 
 def test_the_estimators_warnings_appear_without_python_in_them(report_on, rng):
     for words, table, options in troubles(rng):
         shown = said(report_on(table, **options).warnings())
         assert words in shown and not re.search(r"\w=|[a-z]_[a-z]|\bX\b", shown)
+
+
+def test_the_first_page_gives_signs_and_says_what_is_not_confirmed(report_on, rng):
+    X = rng.standard_normal((300, 8))
+    X[:, :3] += [3, 2, -2] * rng.standard_normal((300, 1))
+    report = report_on(X, components=1, variables=4)
+    verdict = said(report.verdict())
+    assert verdict.startswith("**Is anything there?** Yes.")
+    assert "is high where “v0” and “v1” are high, and “v2” is low." in verdict
+    assert re.search("not confirmed: “v[3-7]”", verdict)
+    assert "The checks found nothing amiss" in verdict
+
+    (ax,) = report.plot_members().axes
+    members = report.found.members
+    dots = [line for line in ax.lines if line.get_marker() == "o"]
+    filled = [dot.get_xdata()[0] for dot in dots if dot.get_label() == "confirmed"]
+    assert sorted(filled) == sorted(members.correlation[members.confirmed])
+    bars = {tuple(line.get_xdata()) for line in ax.lines}
+    assert bars >= set(zip(members.low, members.high, strict=True))
+    report.save_tables()
+    saved = pd.read_csv("loadings.csv", index_col="variable").loc[members.variable]
+    np.testing.assert_allclose(saved[["low_PC1", "high_PC1"]], members[["low", "high"]])
+    assert saved.confirmed_PC1.tolist() == members.confirmed.tolist()

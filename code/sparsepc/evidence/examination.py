@@ -7,7 +7,7 @@ import pandas as pd
 
 from .. import migrations
 from ..core.linalg import Array
-from ..core.messages import listing, outline
+from ..core.messages import listing, outline, shown
 from ..estimators.joint import JointSparsePCA
 from ..estimators.power import PowerPCA, SparsePowerPCA
 
@@ -31,7 +31,8 @@ class Examination:
         `correlation` with the score and its 95% interval from `low` to `high`, the
         `stability`, and a `p_value` that allows for the search and for all the others.
         A variable is `confirmed` if that is at most 0.05: it is then related to other
-        columns, which need not make it the best of them, or a cause.
+        columns, which need not make it the best of them, or a cause. No variable of a
+        component in `only_in` is confirmed.
     fitted_to : str
         "values", or "innovations" if drift in time hid the pattern. The fits and the
         scores then describe what each row adds to its columns' trends and past.
@@ -78,6 +79,14 @@ class Examination:
         The first sparse component's variance, to set beside those.
     agreement : DataFrame or None
         With tasks, the table of `MetaSparsePCA.task_report`, on this fit's variables.
+    by_task : DataFrame of shape (m, k) or None
+        With tasks, how strongly each shows each component: the mean correlation, by
+        ranks, among its variables there, signed and weighted as in the component.
+        It is near 0 where the pattern is absent, and NaN for a single variable.
+    weak_in : DataFrame of shape (m, k) or None
+        Whether that is, beyond chance, less than half of the leading task's.
+    only_in : Series or None
+        For each component that one task shows and the rest do not, that task.
 
     Examples
     --------
@@ -114,6 +123,9 @@ class Examination:
     best: SparsePowerPCA
     first_variance: float
     agreement: pd.DataFrame | None
+    by_task: pd.DataFrame | None
+    weak_in: pd.DataFrame | None
+    only_in: pd.Series | None
 
     def __repr__(self) -> str:
         n = len(self.scores)
@@ -130,6 +142,8 @@ class Examination:
                 line += f", {len(confirmed)} confirmed"
             if confirmed:
                 line += f": {listing(confirmed)}"
+            if self.only_in is not None and name in self.only_in:
+                line += f"; only in task {shown(self.only_in[name])}"
             lines.append(line)
         return outline(heading, lines)
 

@@ -32,6 +32,7 @@ from .influence import influence
 from .permutation import table_p_value
 from .preparation import Prepared, prepare
 from .refit import counts_of
+from .sharing import Sharing, sharing
 from .skew import TRANSFORMS, strongly_skewed
 
 QUICK_WORK = 5e8
@@ -71,7 +72,8 @@ def examine(
     keep : float, optional
         As for `JointSparsePCA`: 0.95 asks for the shortest summary.
     tasks : array or Series of length n, optional
-        Each row's task. Each task is centred on its own mean, and they are pooled.
+        Each row's task. Each task is centred on its own mean, and they are pooled. A
+        component that only one task shows is not confirmed.
     groups : array or Series of length n, optional
         The person or plot that each row measures. Differences between groups stay in
         the fit, but count as evidence only once for each group.
@@ -170,16 +172,19 @@ def _examination(
     size = counts_of(fit.model)[0]
     best = SparsePowerPCA(1, size, certify=True, max_work=max_work, **shared)
     report = None
+    across = Sharing()
     if has_tasks:
         units = dealt_units(fit.sample)
         report = agreement(fit.sample, units, (V**2).sum(axis=0), len(V), rng)
+        across = sharing(fit.sample, fit.model.loadings_)
+    members = _pooled_findings(finding.members, across.only_in)
 
     scores = fit.sample.scores(V, X.to_numpy(), table.tasks)
     return Examination(
-        verdict=_verdict(p_value, finding.members),
+        verdict=_verdict(p_value, members),
         p_value=p_value,
         dependence=table.dependence,
-        members=finding.members,
+        members=members,
         fitted_to="values" if finding.table is table else "innovations",
         sparse=fit.model,
         classical=fit_sample(PowerPCA(len(V), **shared), X, fit.sample),
@@ -199,7 +204,18 @@ def _examination(
         best=fit_sample(best, X, fit.sample),
         first_variance=float(fit.sample.covariance.covariance_times(V[:1])[0] @ V[0]),
         agreement=report,
+        by_task=across.by_task,
+        weak_in=across.weak_in,
+        only_in=across.only_in,
     )
+
+
+def _pooled_findings(members: pd.DataFrame, only_in: pd.Series | None) -> pd.DataFrame:
+    """What one task alone shows is not confirmed of the pool."""
+    if only_in is None:
+        return members
+    local = members.component.isin(only_in.index)
+    return members.assign(confirmed=members.confirmed & ~local)
 
 
 def _announce(stage: str, verbose: bool) -> None:

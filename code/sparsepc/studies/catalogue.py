@@ -21,7 +21,7 @@ from .figures import (
 )
 from .figures import replication as replicas
 from .freshness import StaleResultWarning, is_current
-from .meta import blends, emergence, harder, penalties, replication, reports
+from .meta import blends, emergence, harder, one_site, penalties, replication, reports
 from .real import accuracy, diagnostics, transfer, tumours
 from .runner import Study
 from .single import (
@@ -100,6 +100,7 @@ _ENTRIES: list[tuple[Study, dict[str, Drawing]]] = [
     (harder.RESTRICT, {"restrict": pooling.restrict}),
     (blends.BORROWING, {"blend": pooling.blend, "borrowing": pooling.borrowing}),
     (reports.ALARMS, {}),
+    (one_site.ONE_SITE, {}),
     (accuracy.POOLING, {"real-pooling": real.pooling}),
     (accuracy.SENSITIVITY, {}),
     (transfer.NOVEL, {"real-novel": real.novel}),

@@ -10,9 +10,10 @@ from ..text import counted, percent
 
 def _row(analysis: Analysis, line: int) -> str:
     names = analysis.table.row_names
+    place = f"{analysis.table.place} {line}"
     if names is None or not names[line]:
-        return f"The row on line {line}"
-    return f"The row {names[line]!r}, on line {line},"
+        return f"The row from {place}"
+    return f"The row {names[line]!r}, from {place},"
 
 
 def dependence(analysis: Analysis) -> Iterator[str]:
@@ -30,9 +31,9 @@ def dependence(analysis: Analysis) -> Iterator[str]:
         yield text
     elif found.dependence == "order":
         yield (
-            "Neighbouring rows are alike, as they are in order of time, so only what "
-            "is new in each row counts as evidence. If the rows were merely sorted, "
-            "shuffle them and run again."
+            "Neighbouring rows are alike, as if sorted or in order of time, so only "
+            "what is new in each row counts as evidence. If they were merely sorted, "
+            "shuffle them for a sharper answer."
         )
     if found.fitted_to == "innovations":
         yield (
@@ -43,7 +44,7 @@ def dependence(analysis: Analysis) -> Iterator[str]:
     if len(copies):
         yield (
             f"Earlier rows are copied exactly in {counted(len(copies), 'row')}, first "
-            f"on line {copies[0]}. Each counts once."
+            f"at {table.place} {copies[0]}. Each counts once."
         )
 
 

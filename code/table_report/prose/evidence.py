@@ -1,4 +1,4 @@
-"""How the fit does on held-out rows, beside the optimum, and across tasks."""
+"""How the fit does on held-out rows, and beside the optimum."""
 
 import math
 from collections.abc import Iterator
@@ -6,17 +6,32 @@ from collections.abc import Iterator
 import pandas as pd
 
 from sparsepc.core.linalg import COARSE
+from sparsepc.tuning.curve import standard_error
 
 from ..analysis import Analysis
 from ..tables import markdown_table
 from ..text import counted, percent, series
-from .findings import held_out_means, lead_over
 
+CLEAR = 3  # standard errors; with five folds, two would often be chance
 METHODS = {
     "sparse": "Sparse PCA",
     "classical": "Classical PCA",
     "random": "Variables picked at random",
 }
+
+
+def held_out_means(analysis: Analysis) -> pd.DataFrame:
+    return analysis.found.held_out.groupby("method", sort=False).mean()
+
+
+def lead_over(analysis: Analysis, rival: str) -> tuple[float, float, bool]:
+    """Return the sparse fit's lead in points, its error, and whether it is clear."""
+    shares = analysis.found.held_out.predicted
+    lead = 100 * (shares["sparse"] - shares[rival]).to_numpy()
+    mean = float(lead.mean())
+    error = float(standard_error(lead))
+    clear = abs(mean) > max(CLEAR * error, 0.005)  # any less would print as 0.00
+    return mean, error, clear
 
 
 def _lead(analysis: Analysis, rival: str, name: str) -> str:
@@ -48,7 +63,9 @@ def _how_the_best_differs(analysis: Analysis) -> str:
     in_first = found.sparse.summary().loc["PC1"].index
     new = [name for name in found.best.support_names_ if name not in in_first]
     if new:
-        text = f"That component uses {series(new, 5)}, which PC1 does not."
+        text = (
+            f"That component uses {series(new, 5, analysis.named)}, which PC1 does not."
+        )
     else:
         text = "That component has the same variables."
     if found.sparse.n_components_ > 1:
@@ -91,26 +108,3 @@ def optimum(analysis: Analysis) -> str:
     if not proved:
         text += " `--max-work` prolongs the search."
     return text
-
-
-def agreement(analysis: Analysis) -> str:
-    report = analysis.found.agreement
-    assert report is not None
-    odd = report.index[report.outlier]
-    text = (
-        f"The {len(report)} tasks were pooled, each about its own mean, so differences "
-        "between their means play no part in this report. A task's score below is the "
-        "share of its variance, in the selected variables, that the other tasks' "
-        "components capture. Its range comes from dealing the rows to the tasks at "
-        "random; if all are alike, about one table in twenty has any task below it. "
-    )
-    if not len(odd):
-        return text + (
-            "**No task is below its range,** though one with few rows would have to "
-            "differ greatly to fall there."
-        )
-    below = "is below its range" if len(odd) == 1 else "are below their ranges"
-    return text + (
-        f"**{series(odd)} {below},** so the pooled components fit there less well. "
-        "With many rows, a difference too small to matter can cause this."
-    )

@@ -33,18 +33,19 @@ def _left_out(analysis: Analysis, used: pd.Index) -> Iterator[str]:
     for why, lines in rows_out.items():
         if lines:
             count = counted(len(lines), "row")
-            where = f"{plural(len(lines), 'line')} {series(lines, 5, str)}"
+            where = f"{plural(len(lines), table.place)} {series(lines, 5, str)}"
             yield f"- {count}, {where}: {with_options(why)}."
 
 
-def _gaps(X: pd.DataFrame) -> str:
+def _gaps(analysis: Analysis, X: pd.DataFrame) -> str:
     gaps = X.isna().sum()
     if not gaps.any():
         return "There are no gaps."
     total = gaps.sum()
+    worst = analysis.named(gaps.idxmax())
     return (
         f"Gaps take up {counted(total, 'cell')} ({total / X.size:.2%}), "
-        f"with the most, {gaps.max():,}, in {named(gaps.idxmax())}. Each covariance "
+        f"with the most, {gaps.max():,}, in {worst}. Each covariance "
         "comes from the rows that have both values, which is fair only if whether a "
         "value is missing has nothing to do with the value, and makes the shares of "
         "variance approximate. A score that lacks some of its variables is marked "
@@ -62,13 +63,14 @@ def read(analysis: Analysis) -> Iterator[str]:
     yield (
         f"{source} has {len(table.labels):,} rows and "
         f"{table.n_columns:,} columns. The analysis uses {n:,} rows and these {p:,} "
-        f"columns: {series(X.columns, 30)}. Each is taken as a measurement, so "
-        "leave out codes for categories with `--drop`."
+        f"columns: {series(X.columns, 30, analysis.named)}. Each is taken as a "
+        "measurement, so leave out codes for categories with `--drop`."
     )
+    yield with_options(" ".join(table.taken))
     if left_out := list(_left_out(analysis, X.columns)):
         yield "These were left out:"
         yield "\n".join(left_out)
-    labels = table.labels.columns
+    labels = analysis.labels.columns
     if len(labels):
         yield f"In `scores.csv`, the rows are labelled by {series(labels)}."
     if table.renamed and analysis.options.header != 0:
@@ -76,7 +78,7 @@ def read(analysis: Analysis) -> Iterator[str]:
             "Columns with no name, or with a name already taken, are called "
             f"{series(list(table.renamed))} here."
         )
-    yield _gaps(X)
+    yield _gaps(analysis, X)
 
 
 def transform(analysis: Analysis) -> str:
@@ -96,11 +98,13 @@ def _spread_of_columns(analysis: Analysis) -> str:
     variances = X.var()
     ratio = np.sqrt(variances.max() / variances.min())
     rounded = float(f"{ratio:.2g}")  # two significant figures
+    widest = analysis.named(variances.idxmax())
+    narrowest = analysis.named(variances.idxmin())
     share = variances.max() / variances.sum()
     its_share = "over 99.9%" if share > 0.999 else f"{100 * share:.3g}%"
     return (
-        f"The widest column, {named(variances.idxmax())}, has {rounded:,.12g} times "
-        f"the standard deviation of the narrowest, {named(variances.idxmin())}, and "
+        f"The widest column, {widest}, has {rounded:,.12g} times "
+        f"the standard deviation of the narrowest, {narrowest}, and "
         f"{its_share} of the raw variance; an equal share would be "
         f"{100 / len(variances):.2g}%."
     )

@@ -1,0 +1,81 @@
+"""Whether the classes of a label differ in their scores."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from ..analysis import Analysis
+from ..classes import TAIL, Classes
+from ..tables import markdown_table
+from ..text import escaped, named, percent, series, signed
+
+MOST_ACROSS = 8
+MOST_TOLD = 3
+SLIGHT = 0.1  # a smaller share is hard to see in a plot
+
+
+def _on_one_score(analysis: Analysis, classes: Classes, component: str) -> str:
+    share = f"they account for {percent(classes.shares[component])} of its variance"
+    sets = [series(names, quote=analysis.named) for names in classes.apart(component)]
+    if len(sets) > 1:
+        low, *middle, high = sets
+        order = " from ".join([f"{low} (low)", *middle, f"{high} (high)"])
+        return f"{component} separates {order}; {share}."
+    slight = classes.shares[component] < SLIGHT
+    how = "differ a little" if slight else "differ but overlap"
+    ranked = [analysis.named(name) for name in classes.ranges(component).index]
+    ends = f", with {ranked[0]} lowest and {ranked[-1]} highest" if ranked[1:] else ""
+    return f"On {component} they {how}{ends}; {share}."
+
+
+def answer(analysis: Analysis) -> Iterator[str]:
+    """Yield a paragraph for the first page, if there is a label to speak of."""
+    classes = analysis.classes
+    if classes is None:
+        return
+    question = f"**Do the classes of {named(classes.name)} differ?**"
+    shares = classes.shares.sort_values(ascending=False)
+    beyond = shares.index[shares > classes.chance]
+    if not len(beyond):
+        yield f"{question} Not on these scores, by more than chance would give."
+        return
+    told = [_on_one_score(analysis, classes, name) for name in beyond[:MOST_TOLD]]
+    if len(beyond) > MOST_TOLD:
+        told.append(f"They differ less on {series(beyond[MOST_TOLD:], 99, str)}.")
+    yield f"{question} {' '.join(told)}"
+
+
+def _tables(analysis: Analysis, classes: Classes) -> Iterator[str]:
+    by_class = classes.scores.groupby(classes.values, observed=True)
+    means = by_class.mean().map(signed, na_action="ignore").fillna("")
+    front = {
+        "Class": [*(escaped(analysis.short[name]) for name in means.index), "*Share*"],
+        "Rows": [*(f"{count:,}" for count in by_class.size()), ""],
+    }
+    for first in range(0, means.shape[1], MOST_ACROSS):
+        names = means.columns[first : first + MOST_ACROSS]
+        cells = {name: [*means[name], percent(classes.shares[name])] for name in names}
+        widths = [30, *[8] * (len(names) + 1)]
+        yield markdown_table(pd.DataFrame(front | cells), widths=widths)
+
+
+def by_class(analysis: Analysis) -> Iterator[str]:
+    classes = analysis.classes
+    if classes is None:
+        yield "`--label` names a column by which to colour and compare the rows."
+        return
+    yield (
+        f"The colours are those of {named(classes.name)}, which played no part in the "
+        "fit. The table has each class's mean scores, and the *share* of each score's "
+        "variance that lies between the classes. Classes dealt at random would seldom "
+        f"reach {percent(classes.chance, 1)}. A score *separates* classes if they do "
+        f"not overlap in their middle {percent(1 - 2 * TAIL)}. Classes can differ in "
+        "ways that these components miss, and their differences can be what makes "
+        "the variables go together; `--task` would look within each class."
+    )
+    yield from _tables(analysis, classes)
+    if others := analysis.table.classes.columns.drop(classes.name).tolist():
+        yield (
+            "This is the column that the scores tell apart best. `--label` can name "
+            f"another, such as {series(others, 6)}."
+        )

@@ -1,0 +1,126 @@
+"""What the tasks share, and how one differs."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ..analysis import Analysis
+from ..differences import LEAST_RATIO, LEAST_SHIFT, Difference, oddest_pair
+from ..text import series, signed
+
+MOST_COLUMNS = 3  # for each task
+MOST_TASKS = 15
+MOST_PAIRED = 100  # variables, among which to seek an odd correlation
+
+
+def _figure(value: float, digits: int = 3) -> str:
+    rounded = float(f"{value:.{digits}g}")
+    return f"{rounded:z,.12g}".replace("-", "−")
+
+
+def _clause(analysis: Analysis, one: Difference) -> str:
+    name = analysis.named(one.column)
+    means = f"mean {_figure(one.mean)} against {_figure(one.usual_mean)}"
+    if one.kind == "empty":
+        return f"{name} has no values"
+    if one.kind == "constant":
+        return f"{name} is always {_figure(one.mean)}"
+    times = f"{_figure(one.size, 2)} times"
+    if one.kind == "units":
+        return f"{name} is about {times} as large ({means}), so check its units"
+    if one.kind == "mean and spread":
+        return f"{name} has another level ({means}) and {times} the spread"
+    if one.kind == "spread":
+        return f"{name} has {times} the spread"
+    side = "higher" if one.size > 0 else "lower"
+    return f"{name} is {abs(one.size):.1f} standard deviations {side} ({means})"
+
+
+def _in_mean_or_spread(analysis: Analysis) -> Iterator[str]:
+    by_task = defaultdict(list)
+    for one in analysis.differences:
+        by_task[one.task].append(one)
+    assert analysis.found.by_task is not None
+    every = analysis.found.by_task.index
+    for task, found in by_task.items():
+        rest = every.drop(task)
+        beside = analysis.named(rest[0]) if len(rest) == 1 else "the median task"
+        clauses = [_clause(analysis, one) for one in found[:MOST_COLUMNS]]
+        if more := [one.column for one in found[MOST_COLUMNS:]]:
+            clauses.append(
+                f"and there are differences in {series(more, 3, analysis.named)}"
+            )
+        told = "; ".join(clauses)
+        yield f"In {analysis.named(task)}, compared with {beside}, {told}."
+
+
+def _in_correlation(analysis: Analysis) -> Iterator[str]:
+    """Name a cause for each task that the others' components fit badly."""
+    report = analysis.found.agreement
+    tasks = analysis.table.tasks
+    assert report is not None and tasks is not None
+    listed = analysis.found.members.variable.unique()[:MOST_PAIRED]
+    if len(listed) < 2:
+        return
+    X = analysis.table.X[listed]
+    odd = (report.score - report.low)[report.outlier].sort_values().index
+    most = 1 if len(report) == 2 else MOST_TASKS  # two tasks differ only once
+    for task in odd[:most]:
+        first, second, own, others = oddest_pair(X, tasks, task)
+        yield (
+            f"In {analysis.named(task)} the correlations differ from those elsewhere, "
+            f"most of all for {analysis.named(first)} with {analysis.named(second)} "
+            f"({signed(own)} against {signed(others)})."
+        )
+
+
+def to_look_at(analysis: Analysis) -> list[str]:
+    """Return a sentence for each task that differs, most urgent first."""
+    if analysis.table.tasks is None:
+        return []
+    return [*_in_mean_or_spread(analysis), *_in_correlation(analysis)]
+
+
+def where(analysis: Analysis, component: str) -> str:
+    """Say which tasks show a pooled component."""
+    weak_in = analysis.found.weak_in
+    if weak_in is None:
+        return ""
+    weak = weak_in.index[weak_in[component]]
+    strong = weak_in.index.difference(weak)
+    if not len(weak):
+        none = (
+            "Neither task" if len(strong) == 2 else f"None of the {len(strong)} tasks"
+        )
+        return f"{none} clearly lacks it."
+    if len(strong) < len(weak):
+        names = series(strong, 5, analysis.named)
+        return f"It is much weaker, or absent, in every task but {names}."
+    return f"It is much weaker, or absent, in {series(weak, 5, analysis.named)}."
+
+
+def picture(analysis: Analysis) -> str:
+    assert analysis.found.by_task is not None
+    count = len(analysis.found.by_task)
+    return (
+        f"The {count} tasks were pooled, each about its own mean. "
+        "Each cell below is the mean correlation among one component's variables "
+        "within one task, signed as their weights are. It is near 0 where the task "
+        "lacks the pattern, and unsteady in a task of few rows. A component in "
+        "brackets is not a pooled finding."
+    )
+
+
+def differing(analysis: Analysis) -> Iterator[str]:
+    sentences = to_look_at(analysis)
+    rule = (
+        "Pooling hides differences of mean and unit, so they are sought apart. One is "
+        f"named if it reaches {LEAST_SHIFT} standard deviations, or a factor of "
+        f"{LEAST_RATIO} in spread, and independent rows would seldom give it."
+    )
+    if not analysis.differences:
+        rule += " There is none."
+    yield f"{rule} To let the tasks' means count, use `--label` in place of `--task`."
+    items = sentences[:MOST_TASKS]
+    if len(sentences) > MOST_TASKS:
+        items.append(f"There are {len(sentences) - MOST_TASKS:,} more like those.")
+    yield "\n".join(f"- {item}" for item in items)
