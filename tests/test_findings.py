@@ -687,6 +687,15 @@ def test_the_test_keeps_its_level_and_sees_sparse_and_dense_signals():
     assert ours[["5 at 0.3", "10 at 0.2", "100 at 0.04"]].min() >= 0.8
 
 
+def test_a_pattern_of_one_task_is_seldom_confirmed_of_the_pool():
+    alone = where(results("one-site"), shared=False)
+    assert alone.confirmed.mean() < 0.01 and alone.significant.mean() > 0.5
+    shared = where(results("one-site"), shared=True)
+    assert shared.significant.all()
+    confirmed = shared.groupby("design").confirmed.mean()
+    assert confirmed.index[confirmed < 1].tolist() == ["One of 400, and one of 12"]
+
+
 def test_a_few_sorted_classes_are_found():
     found = means("sorted-classes", "found", "classes")
     assert found[[2, 4]].min() > 0.95 > found[12]
