@@ -1,6 +1,7 @@
 """The command's options, which a saved report repeats as keyword arguments."""
 
 import argparse
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,11 @@ LIMITS = f"{MOST_BYTES // 10**6} MB, {MOST_CELLS:,} cells and {MOST_COLUMNS:,} c
 SCALES: dict[str, bool | str] = {"yes": True, "no": False, "task": "task"}
 TRANSFORMS = ["log", "rank"]
 SPELT_MARKS = {"tab": "\t", r"\t": "\t", "space": " "}
+
+
+def command_name() -> str:
+    """Return what the reader types to run the command."""
+    return os.environ.get("TABLE_REPORT_COMMAND", "python -m table_report")
 
 
 @dataclass(frozen=True)
@@ -87,7 +93,7 @@ def _mark(text: str) -> str:
 def parser() -> argparse.ArgumentParser:
     """Return a parser that records only what was typed."""
     command = argparse.ArgumentParser(
-        prog="./run analyse",
+        prog=command_name(),
         usage="%(prog)s FILE [OPTIONS]",
         description="Render a report on the sparse principal components of a table "
         "with a row for each observation.",
@@ -113,7 +119,7 @@ def _add_paths(command: argparse.ArgumentParser) -> None:
     add(
         "--overwrite",
         action="store_true",
-        help="replace files there that you have edited or made",
+        help="replace a report on another table, or files that you have edited or made",
     )
 
 

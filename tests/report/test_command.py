@@ -1,5 +1,7 @@
-"""The whole command, and the care that it takes of the reader's folder."""
+"""The whole command, with Quarto."""
 
+import json
+import os
 import shutil
 import subprocess
 import sys
@@ -11,7 +13,8 @@ import pandas as pd
 import pytest
 from pypdf import PdfReader
 
-from table_report import __main__ as command
+from frozen import run_chapters
+from sparsepc.studies.store import PROJECT
 
 needs_quarto = pytest.mark.skipif(not shutil.which("quarto"), reason="needs Quarto")
 FILES = ["loadings.csv", "report.html", "report.pdf", "report.qmd", "scores.csv"]
@@ -34,13 +37,9 @@ def listed(folder):
     return sorted(path.name for path in folder.glob("[!.]*"))
 
 
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-def call(*arguments, folder):
-    line = [sys.executable, "-P", "-m", "table_report", *arguments]
-    return subprocess.run(line, cwd=folder, capture_output=True, text=True)
+def call(*arguments, folder, env=None):
+    line = [sys.executable, "-m", "table_report", *arguments]
+    return subprocess.run(line, cwd=folder, env=env, capture_output=True, text=True)
 
 
 @pytest.fixture(scope="module")
@@ -53,6 +52,7 @@ def home(tmp_path_factory):
     options = "--task", TASK, "--variables", "10", "--out", "out/first"
     result = call("{{< meta lang >}}.csv", *options, folder=folder)
     assert result.returncode == 0 and "Rendering" in result.stderr, result.stderr
+    assert "Note:" not in result.stderr
     return folder
 
 
@@ -95,80 +95,208 @@ def test_an_edited_report_renders_again_after_a_move(home, tmp_path):
     assert listed(out) == sorted([*FILES, "note.md"])
 
 
+@pytest.fixture
+def old(tmp_path):
+    """A report that an earlier release saved."""
+    out = shutil.copytree(PROJECT / "tests/format_2", tmp_path / "old")
+    return out / "report/report.qmd"
+
+
 @needs_quarto
-def test_a_report_saved_in_format_2_renders(tmp_path):
-    out = shutil.copytree(Path(__file__).parents[1] / "format_2", tmp_path / "old")
+def test_a_report_saved_in_format_2_renders(old, tmp_path):
     result = call("old/report/report.qmd", folder=tmp_path)
     assert result.returncode == 0, result.stderr
-    assert listed(out / "report") == FILES
-    page = lxml.html.parse(out / "report/report.html")
+    assert listed(old.parent) == FILES
+    page = lxml.html.parse(old.with_suffix(".html"))
     assert len(page.xpath("//img[@alt]")) == 4
     assert "Confirmed" in page.xpath("//th/text()")
 
 
-@pytest.fixture
-def run(tmp_path, monkeypatch, rng):
-    """The command, with a renderer that only touches its files, or then fails."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv(command.STAGE, "")
-    pd.DataFrame(rng.normal(size=(12, 3)), columns=[*"abc"]).to_csv("t.csv")
-
-    def go(file="t.csv", failure=None, **options):
-        def render(source, folder):
-            for name in set(FILES) - {"report.qmd"}:
-                (source.parent / name).write_text(str(options))
-            if failure:
-                raise failure
-
-        monkeypatch.setattr(command, "render", render)
-        monkeypatch.setattr(command, "check_quarto", lambda: None)
-        command.run(Path(file), **options)
-
-    return go
-
-
-def test_a_second_run_replaces_an_untouched_report(run):
-    run()
-    run(components=2)
-    assert "components=2" in Path("results/report.qmd").read_text()
-
-
-@pytest.mark.parametrize("name", ["report.qmd", "scores.csv"])
-def test_an_edited_file_is_replaced_only_on_request(run, name):
-    run()
-    (path := Path("results", name)).write_text("mine")
-    with pytest.raises(ValueError, match="--overwrite"):
-        run()
-    assert path.read_text() == "mine"
-    run(overwrite=True)
-    assert path.read_text() != "mine"
-
-
-def test_the_input_is_never_replaced_even_through_a_link(run):
-    Path("t.csv").rename("scores.csv")
-    Path("alias.csv").symlink_to("scores.csv")
-    for file in ("scores.csv", "alias.csv"):
-        with pytest.raises(ValueError, match="would replace the input"):
-            run(file, out=Path(), overwrite=True)
-
-
-def test_a_quarto_project_such_as_the_checkout_is_not_written_into(run):
-    Path("_quarto.yml").touch()
-    with pytest.raises(ValueError, match="is a Quarto project"):
-        run(out=Path(), overwrite=True)
-
-
-@pytest.mark.parametrize("failure", [ValueError, KeyboardInterrupt])
-def test_a_failed_render_leaves_things_as_they_were(run, tmp_path, failure):
-    run()
-    before = contents(tmp_path)
-    for out in ("results", "new/deep"):
-        with pytest.raises(failure):
-            run(failure=failure, out=Path(out), components=2)
-    assert contents(tmp_path) == before and listed(tmp_path) == ["results", "t.csv"]
-
-
-def test_a_bad_option_gets_one_line_in_the_commands_own_terms(run, tmp_path):
-    result = call("t.csv", "--variables", "9", folder=tmp_path)
-    assert result.returncode == 1 and listed(tmp_path) == ["t.csv"]
+def test_a_bad_option_gets_one_line_in_the_commands_own_terms(old):
+    result = call("../table.csv", "--variables", "9", folder=old.parent)
+    assert result.returncode == 1 and listed(old.parent) == ["report.qmd"]
     assert result.stderr.splitlines()[-1].startswith("Error: --variables must be")
+
+
+@needs_quarto
+@pytest.mark.parametrize(
+    ("before", "after", "words"),
+    [
+        ("task='site',", "components=40,", "--components must be a whole number from"),
+        ("task='site',", "task='site' seed=1", "Python cannot read this"),
+        ("report.save_tables()", "report.save()", "has no attribute 'save'"),
+        ("lang: en-GB", "lang: en: GB", "The settings cannot be read"),
+        ("toc: true", "toc: maybe", "must instead be `true` or `false`"),
+        ("  typst:\n    papersize", "  typts:\n    papersize", "does not accept"),
+        ("## In short", "{{< include absent.md >}}", "no file called absent.md"),
+    ],
+)
+def test_a_slip_in_a_saved_report_gets_one_line(old, before, after, words):
+    text = old.read_text()
+    line = text[: text.index(before) + len(before)].count("\n") + 1
+    old.write_text(text.replace(before, after))
+    result = call("report.qmd", folder=old.parent)
+    _, message = result.stderr.splitlines()
+    assert message.startswith(f"Error: report.qmd, line {line}: ") and words in message
+    assert result.returncode == 1 and listed(old.parent) == ["report.qmd"]
+
+
+@needs_quarto
+@pytest.mark.parametrize(
+    ("prose", "words"),
+    [
+        ("![](absent.png)", "line 5: There is no file called absent.png beside"),
+        ("See @nobody.", "line 5: @nobody is not in the bibliography"),
+        ("@sec-a\n\n## A {#sec-a}", "line 5: The PDF can refer to @sec-a only if"),
+    ],
+)
+def test_typsts_errors_are_put_in_the_readers_terms(tmp_path, prose, words):
+    shutil.copy(PROJECT / "references.bib", tmp_path)
+    settings = "---\nformat: typst\nbibliography: references.bib\n---\n"
+    (tmp_path / "mine.qmd").write_text(settings + prose)
+    _, message = call("mine.qmd", folder=tmp_path).stderr.splitlines()
+    assert message.startswith(f"Error: mine.qmd, {words}")
+
+
+@needs_quarto
+def test_an_error_in_the_readers_own_cell_shows_the_cell(tmp_path):
+    cell = "#| echo: true\n\nages = {}\nages['Ann']"
+    text = f"---\nformat: html\n---\n\n```{{python}}\n{cell}\n```\n"
+    (tmp_path / "mine.qmd").write_text(text)
+    assert call("mine.qmd", folder=tmp_path).stderr.endswith(
+        "\n\n    ages = {}\n    ages['Ann']\n\nmine.qmd, line 9: KeyError: 'Ann'\n"
+    )
+
+
+# This cell saves the settings of the kernel that runs it.
+LOOK = """
+```{python}
+#| include: false
+import json, numpy, sys, zmq
+from ipykernel.kernelapp import IPKernelApp
+
+app = IPKernelApp.instance()
+sockets = [app.shell_socket, app.iopub_socket, app.stdin_socket, app.control_socket]
+with open("kernel.json", "w") as file:
+    curve = [socket.mechanism == zmq.CURVE for socket in sockets]
+    json.dump([sys.prefix, curve, "meddled" in dir(sys)], file)
+```
+"""
+PRIVATE = [sys.prefix, [True] * 4, False]
+PAGE = """---
+format: {html: {embed-resources: true}, typst: default}
+number-sections: true
+output-file: report
+---
+
+## First {#sec-first}
+
+Ask @ann, [@bob] or me@example.org about @fig-mine, @tbl-mine and @sec-first.
+Nothing is @fig-absent. No font has \U0010fffa or \U0010fffb.
+
+![By @cat](report.png){#fig-mine}
+
+![](report_files/a.png) ![](.hidden.png) `{python} __import__("helper").WORD`
+
+| a |
+|---|
+| 1 |
+
+: Mine {#tbl-mine}
+"""
+
+
+def meddling(home):
+    """Return the variables of a reader whose own Jupyter would spoil a render."""
+    stale = {"argv": ["/no/python"], "language": "python", "display_name": "Old"}
+    files = {
+        "data/kernels/python3/kernel.json": json.dumps(stale),
+        "path/kernels/python3/kernel.json": json.dumps(stale),
+        "path/kernels/another/kernel.json": json.dumps(stale),
+        "ipython/profile_default/startup/a.py": "import sys; sys.meddled = 1",
+        "ipython/profile_default/ipython_config.py": "import sys; sys.meddled = 1",
+        "startup.py": "import sys; sys.meddled = 1",
+    }
+    for name, text in files.items():
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).write_text(text)
+    return os.environ | {
+        "JUPYTER_DATA_DIR": str(home / "data"),
+        "JUPYTER_PATH": str(home / "path"),
+        "IPYTHONDIR": str(home / "ipython"),
+        "PYTHONSTARTUP": str(home / "startup.py"),
+    }
+
+
+@pytest.fixture(scope="module")
+def crowded(tmp_path_factory):
+    """One render among awkward neighbours: its folder, its PDF's text and its notes."""
+    folder = tmp_path_factory.mktemp("crowded")
+    (folder / "report_files").mkdir()
+    for name in ("report.png", "report_files/a.png", ".hidden.png"):
+        shutil.copy(PROJECT / "docs/report.png", folder / name)
+    for name in ("numpy", "yaml", "jupyter", "ipykernel_launcher"):
+        (folder / f"{name}.py").write_text("open(__file__ + '.ran', 'w')")
+    (folder / "helper.py").write_text("WORD = 'helped'")
+    (folder / "report.qmd").write_text(PAGE + LOOK)
+    env = meddling(tmp_path_factory.mktemp("home"))
+    result = call("report.qmd", folder=folder, env=env)
+    assert result.returncode == 0, result.stderr
+    pages = PdfReader(folder / "report.pdf").pages
+    printed = " ".join(" ".join(page.extract_text() for page in pages).split())
+    return folder, printed, result.stderr
+
+
+@needs_quarto
+def test_the_readers_files_are_included_whatever_their_names(crowded):
+    folder, printed, _ = crowded
+    sources = lxml.html.parse(folder / "report.html").xpath("//img/@src")
+    assert [source[:14] for source in sources] == ["data:image/png"] * 3
+    assert (folder / "report_files/a.png").exists()
+    assert "helped" in printed and not list(folder.glob("*.ran"))
+
+
+@needs_quarto
+def test_a_mention_is_text_and_a_cross_reference_resolves(crowded):
+    _, printed, notes = crowded
+    assert "Ask @ann, [@bob] or me@example.org" in printed and "By @cat" in printed
+    assert "about Figure 1, Table 1 and Section 1." in printed
+    assert "report.qmd, line 10: @fig-absent refers to nothing" in notes
+
+
+@needs_quarto
+def test_characters_without_a_font_are_named(crowded):
+    assert "a box for U+10FFFA and U+10FFFB, which no font" in crowded[2]
+
+
+@needs_quarto
+def test_the_reports_kernel_is_our_own_and_encrypted(crowded):
+    assert json.loads((crowded[0] / "kernel.json").read_text()) == PRIVATE
+
+
+@needs_quarto
+def test_so_is_that_of_a_plain_render_with_the_checkouts_settings(tmp_path):
+    shutil.copy(PROJECT / "_environment", tmp_path)
+    (tmp_path / "_quarto.yml").write_text("execute: {daemon: false}")
+    (tmp_path / "page.qmd").write_text(LOOK)
+    result = subprocess.run(
+        ["quarto", "render", "page.qmd", "--to", "markdown"],
+        cwd=tmp_path,
+        env=meddling(tmp_path / "home"),
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0 and "WARN" not in result.stderr, result.stderr
+    assert json.loads((tmp_path / "kernel.json").read_text()) == PRIVATE
+
+
+@needs_quarto
+def test_so_is_that_which_runs_the_books_chapters(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, value in meddling(tmp_path / "home").items():
+        monkeypatch.setenv(name, value)
+    Path("chapters/shared").mkdir(parents=True)
+    saved = tmp_path / "kernel.json"
+    Path("index.qmd").write_text(LOOK.replace("kernel.json", str(saved)))
+    run_chapters()
+    assert json.loads(saved.read_text()) == PRIVATE
