@@ -1,11 +1,13 @@
 """The ./run script, with a stand-in for conda, in a path with a space."""
 
+import shlex
 import shutil
 import subprocess
 
 import pytest
 
 from sparsepc.studies.store import PROJECT
+from table_report.kernel import SETTINGS
 
 # Like conda-forge's packages, this writes the prefix unquoted into its scripts.
 CONDA = r"""#!/usr/bin/env bash
@@ -30,8 +32,9 @@ LINTERS = ["ruff check .", "ruff format --check .", "mypy", "lint-imports --no-c
 def checkout(tmp_path):
     folder = tmp_path / "my book (draft)"
     (folder / "chapters").mkdir(parents=True)
-    for name in ("environment.yml", "index.qmd", "chapters/simulations.qmd"):
+    for name in ("environment.yml", "pyproject.toml", "index.qmd"):
         (folder / name).touch()
+    (folder / "chapters/simulations.qmd").touch()
     shutil.copy(PROJECT / "run", folder)
     return folder
 
@@ -44,8 +47,8 @@ def run(tmp_path, checkout):
     for name in UTILITIES.split():
         (path / name).symlink_to(shutil.which(name))
 
-    def call(*arguments, tool="micromamba", variable=None, text=""):
-        environment = {"PATH": str(path)}
+    def call(*arguments, tool="micromamba", variable=None, text="", **settings):
+        environment = {"PATH": str(path), **settings}
         if tool:
             program = (checkout if variable else path) / tool
             program.write_text(CONDA)
@@ -107,6 +110,30 @@ def test_analyse_runs_in_the_callers_folder(run, checkout, tmp_path, monkeypatch
     monkeypatch.chdir(tmp_path)
     found = run("analyse", "my  table.csv").stdout.splitlines()
     assert found == [str(tmp_path.resolve()), "my  table.csv"]
+
+
+def test_analyse_learns_how_it_was_called(run, checkout):
+    run("echo")
+    echo = '#!/bin/sh\necho "$TABLE_REPORT_COMMAND"\n'
+    (checkout / ".env-conda/bin/python").write_text(echo)
+    assert shlex.split(run("analyse").stdout) == [str(checkout / "run"), "analyse"]
+
+
+def test_the_project_is_installed_again_only_when_its_file_changes(run, checkout):
+    run("echo")
+    (checkout / ".env-conda/bin/python").write_text('#!/bin/sh\necho "$2"\n')
+    assert run("echo").stdout == "\n"
+    (checkout / "pyproject.toml").write_text("[project]")
+    assert [run("echo").stdout for _ in range(2)] == ["pip\n\n", "\n"]
+
+
+@pytest.mark.parametrize("task", ["book", "report", "chapter index"])
+def test_a_render_drops_the_readers_jupyter_settings(run, checkout, task):
+    run("echo")
+    (checkout / ".env-conda/bin/quarto").write_text("#!/bin/sh\nprintenv\n")
+    theirs = dict.fromkeys(["JUPYTER_PATH", *SETTINGS], "theirs")
+    found = run(*task.split(), **theirs).stdout
+    assert "QUARTO_PYTHON" in found and "theirs" not in found
 
 
 CHAPTER = ["quarto render chapters/simulations.qmd --to html"]

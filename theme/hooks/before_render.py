@@ -8,13 +8,19 @@ from pathlib import Path
 import assets
 
 
+def _has_kernel() -> bool:
+    from table_report.installation import has_kernel  # once the checkout is linked
+
+    return has_kernel()
+
+
 def check_python() -> None:
     """The package finds the stored tables and figures/ by its place in the checkout."""
     package = find_spec("sparsepc")
     here = Path("code/sparsepc/__init__.py").resolve()
     linked = package and package.origin and Path(package.origin).resolve() == here
     needed = ("ipykernel", "lxml", "nilearn", "pypdfium2", "quartodoc", "typeset")
-    if not (linked and all(map(find_spec, needed))):
+    if not (linked and all(map(find_spec, needed)) and _has_kernel()):
         sys.exit(
             f"Quarto is using {sys.executable}, which is not set up for this book.\n"
             'Use ./run book, or activate an environment and pip install -e ".[book]"'

@@ -17,6 +17,8 @@ from typing import Any
 
 from joblib import cpu_count
 
+from table_report.kernel import quarto_environment
+
 FREEZE = Path("_freeze")
 MOST_WORKERS = 6
 BREAK = "<!-- next page -->\n\n"
@@ -70,7 +72,7 @@ def _execute(texts: list[str], scratch: Path) -> dict[str, Any]:
     (scratch / "_quarto.yml").write_text(json.dumps(settings))
     (scratch / "blank.lua").write_text(BLANK)
     (scratch / "batch.qmd").write_text(f"{FORGET}{BREAK}".join(texts), encoding="utf-8")
-    alone = os.environ | {"QUARTO_PROFILE": "", "OMP_NUM_THREADS": "1"}
+    alone = quarto_environment() | {"QUARTO_PROFILE": "", "OMP_NUM_THREADS": "1"}
     done = subprocess.run(
         ["quarto", "render"], cwd=scratch, env=alone, capture_output=True, text=True
     )
