@@ -1,6 +1,7 @@
 """The command's options, which a saved report repeats as keyword arguments."""
 
 import argparse
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,11 @@ LIMITS = f"{MOST_BYTES // 10**6} MB, {MOST_CELLS:,} cells and {MOST_COLUMNS:,} c
 SCALES: dict[str, bool | str] = {"yes": True, "no": False, "task": "task"}
 TRANSFORMS = ["log", "rank"]
 SPELT_MARKS = {"tab": "\t", r"\t": "\t", "space": " "}
+
+
+def command_name() -> str:
+    """Return what the reader types to run the command."""
+    return os.environ.get("TABLE_REPORT_COMMAND", "python -m table_report")
 
 
 @dataclass(frozen=True)
@@ -35,17 +41,20 @@ class Options:
     sep: str | None = None
     decimal: str | None = None
     thousands: str | None = None
-    encoding: str = "utf-8"
+    encoding: str | None = None
     header: int | None = None
     skip: Sequence[int] = ()
     na: Sequence[str] = ()
     group: str | None = None
     transform: str | None = None
     label: str | None = None
+    transpose: bool = False
+    whole: Sequence[str] = ()
+    levels: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         """Check here, since an edited report does not pass through the parser."""
-        for name in ("drop", "keep", "skip", "na"):
+        for name in ("drop", "keep", "skip", "na", "whole", "levels"):
             value = getattr(self, name)
             if isinstance(value, str | int):  # one item stands for a list of one
                 object.__setattr__(self, name, [value])
@@ -149,8 +158,16 @@ def _add_column_options(command: argparse.ArgumentParser) -> None:
         action="extend",
         nargs="+",
         metavar="NAME",
-        help="columns to use though they look like row numbers; or the task column, "
-        "if NA is one of its labels",
+        help="columns to use as they are, though they look like identifiers or dates "
+        "or seem to hold codes for gaps; or the task column, if NA is one of its "
+        "labels",
+    )
+    add(
+        "--levels",
+        action="extend",
+        nargs="+",
+        metavar="WORD",
+        help="the answers of items written as words, from lowest to highest",
     )
 
 
@@ -195,21 +212,37 @@ def _add_fit_options(command: argparse.ArgumentParser) -> None:
 
 def _add_file_options(command: argparse.ArgumentParser) -> None:
     add = command.add_argument_group("the file").add_argument
-    add("--sheet", metavar="NAME", help="the Excel sheet (default: the first)")
+    add("--sheet", metavar="NAME", help="the sheet (default: the first with a table)")
+    add(
+        "--transpose",
+        action="store_true",
+        help="the file has a row for each variable, and a column for each observation",
+    )
     add(
         "--sep",
         type=_mark,
         metavar="MARK",
-        help="between fields (default: a comma, or tab in a .tsv file)",
+        help="between fields (default: found from the file)",
     )
-    add("--decimal", metavar="MARK", help="a point (the default) or a comma")
+    add("--decimal", metavar="MARK", help="a point or a comma (default: found)")
     add("--thousands", type=_mark, metavar="MARK", help="between groups of digits")
-    add("--encoding", metavar="NAME", help="such as cp1252 or utf-16 (default: utf-8)")
+    add(
+        "--whole",
+        action="extend",
+        nargs="+",
+        metavar="NAME",
+        help="columns in which 1.244 or 1,244 is a whole number",
+    )
+    add(
+        "--encoding",
+        metavar="NAME",
+        help="such as cp1251 (default: whichever of utf-8, utf-16 and cp1252 fits)",
+    )
     add(
         "--header",
         type=_whole(0),
         metavar="LINE",
-        help="the line with the names, or 0 for none (default: the first)",
+        help="the line with the names, or 0 for none (default: found)",
     )
     add(
         "--skip",
@@ -217,7 +250,7 @@ def _add_file_options(command: argparse.ArgumentParser) -> None:
         action="extend",
         nargs="+",
         metavar="LINE",
-        help="lines to leave out, such as units or totals",
+        help="lines to leave out",
     )
     add(
         "--na",

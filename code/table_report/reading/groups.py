@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from .checks import IDENTIFIER
+from .identifiers import is_named_as_identifier
 
 MANY = 8  # fewer labels are more often classes than people
 MEASURED_AGAIN = re.compile(
@@ -54,13 +54,17 @@ def _sign_in_numbers(name: str, column: pd.Series) -> int | None:
     """A column called "patient" could also hold answers on a short scale."""
     if not _labels(column).str.fullmatch(WHOLE_NUMBER).all():
         return None
-    if IDENTIFIER.search(name) or _comes_in_runs(column) or _has_many_groups(column):
+    if (
+        is_named_as_identifier(name)
+        or _comes_in_runs(column)
+        or _has_many_groups(column)
+    ):
         return NAMED_SO
     return None
 
 
 def _is_named_so(name: str) -> bool:
-    return bool(IDENTIFIER.search(name) or MEASURED_AGAIN.fullmatch(name))
+    return bool(is_named_as_identifier(name) or MEASURED_AGAIN.fullmatch(name))
 
 
 def _labels(column: pd.Series) -> pd.Series:

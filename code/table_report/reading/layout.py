@@ -1,110 +1,20 @@
-"""Which line holds the names, and which lines hold observations."""
+"""The lines that hold observations, apart from titles, units and notes."""
 
-from collections import Counter
-from statistics import median_high, mode
+import re
+from itertools import takewhile
 
 import pandas as pd
 
 from ..options import Options
-from ..text import tidy
-from .cells import Lines, is_workbook, separator
+from ..text import shortened, tidy
+from .cells import Cells, Lines
+from .doubts import Ambiguous, Doubt, typed
+from .header import find_header
+from .record import Record, numbered
+from .shape import Shape, extent
 
-OTHER_SEPARATORS = {";": "';'", "\t": "tab", ",": "','", "|": "'|'"}
-
-
-def _filled(cells: list[str]) -> int:
-    """Count the cells up to the last that holds anything."""
-    return next(j for j in range(len(cells), 0, -1) if cells[j - 1])
-
-
-def _splits_as_well(mark: str, rows: list[list[str]], width: int) -> bool:
-    """Say whether most rows hold the mark equally often, and enough to separate."""
-    marks_per_row = ["".join(row).count(mark) for row in rows]
-    usual, n_rows = Counter(marks_per_row).most_common(1)[0]
-    return usual >= max(width - 2, 1) and 2 * n_rows > len(rows)
-
-
-def _check_separator(lines: Lines, options: Options) -> None:
-    """Unless --sep settles it, refuse lines that another mark splits as well."""
-    sample = list(lines.values())[-50:]
-    sep = separator(options)
-    width = median_high(map(len, sample))
-    settled = bool(options.sep) and width > 1
-    for mark, typed in OTHER_SEPARATORS.items():
-        if mark != sep and not settled and _splits_as_well(mark, sample, width):
-            raise ValueError(
-                f"The fields seem to be separated by {mark!r}. Pass --sep {typed}, and "
-                "--decimal , if numbers are written like 12,5. If the separator really "
-                f"is {sep!r}, say so with --sep."
-            )
-    if max(map(len, sample)) == 1:
-        raise ValueError(
-            f"Splitting at {sep!r} leaves one column. If another mark separates the "
-            "fields, pass it, as in --sep space."
-        )
-
-
-def _check_header(lines: Lines, top: int) -> None:
-    """A title, or a line of details, fills far fewer cells than the table's lines."""
-    counts = {line: sum(map(bool, cells)) for line, cells in lines.items()}
-    most = max(counts.values())
-    if most > 2 and 2 * counts[top] <= most:
-        guess = next(line for line in lines if 2 * counts[line] > most)
-        raise ValueError(
-            f"Line {top} fills {counts[top]} of {most} columns, so it looks like a "
-            f"title. Pass the line that holds the names, probably --header {guess}."
-        )
-
-
-def _check_widths(lines: Lines, names: list[str], top: int) -> None:
-    fewest = _filled(names)
-    most = len(names)
-    odd = []
-    for line, row in lines.items():
-        too_short = len(row) < fewest
-        too_long = _filled(row) > most  # blanks at the end do no harm
-        if too_short or too_long:
-            odd.append(line)
-    if not odd:
-        return
-    fault = f"Line {odd[0]} has {len(lines[odd[0]])} fields, but line {top} has {most}."
-    if 2 * len(odd) > len(lines):
-        usual = mode(map(len, lines.values()))
-        guess = next(n for n, row in lines.items() if len(row) == usual)
-        raise ValueError(
-            f"{fault} If line {guess} holds the names, pass --header {guess}; for "
-            "another separator, pass --sep. Row names need a heading of their own, "
-            "and a number that holds the separator needs quotation marks."
-        )
-    raise ValueError(f"{fault} Mend it, or pass {skipping(odd)}.")
-
-
-def skipping(lines: list[int]) -> str:
-    """Return the option that leaves out these lines."""
-    numbers = " ".join(map(str, lines[:8]))
-    rest = " and so on" if len(lines) > 8 else ""
-    return f"--skip {numbers}{rest}"
-
-
-def _distinct(given: list[str]) -> tuple[list[str], dict[str, str]]:
-    """Number the repeats, and name the nameless; say what each of those was."""
-    names = []
-    renamed = {}
-    taken = set(given)
-    seen = Counter[str]()
-    for place, original in enumerate(given, 1):
-        stem = original or f"column {place}"
-        name = stem
-        seen[stem] += 1
-        if not original or seen[stem] > 1:
-            copy = 1
-            while name in taken:
-                copy += 1
-                name = f"{stem} ({copy})"
-            taken.add(name)
-            renamed[name] = original
-        names.append(name)
-    return names, renamed
+NOTE = re.compile(r"(?i)[#*†©`]|(source|note|quelle|fuente)s?\b")
+MOST_UNEVEN = 20  # more lines of the wrong length are no slip
 
 
 def _lines_in_use(lines: Lines, options: Options) -> Lines:
@@ -119,32 +29,114 @@ def _lines_in_use(lines: Lines, options: Options) -> Lines:
     return kept
 
 
-def _with_width(row: list[str], width: int) -> list[str]:
-    padding = [""] * (width - len(row))
-    return row[:width] + padding
+def _is_uneven(row: list[str], names: list[str], fewest: int) -> bool:
+    """Blanks at the end do no harm."""
+    return len(row) < fewest or (len(row) > len(names) and extent(row) > len(names))
 
 
-def lay_out(lines: Lines, options: Options) -> tuple[pd.DataFrame, dict[str, str]]:
-    """Return the observations' cells by line and name, and the names that changed."""
-    lines = _lines_in_use(lines, options)
-    top = min(lines)
-    if not is_workbook(options):
-        _check_separator(lines, options)
-    if options.header is None:
-        _check_header(lines, top)
+def _units(body: Lines, shape: Shape) -> list[int]:
+    def holds_words(line: int) -> bool:
+        numbers, words = shape.numbers_and_words(body[line])
+        return words > numbers
 
-    top_row = lines[top]
-    width = len(top_row)
+    return list(takewhile(holds_words, body))
+
+
+def _notes(body: Lines, uneven: set[int], shape: Shape) -> list[int]:
+    """Return the remarks below the table, and the comments within it."""
+    notes = []
+    below = True
+    set_apart = []  # lines at the end that are notes only if a blank line precedes
+    for line in reversed(body):
+        row = body[line]
+        if not below and line not in uneven:
+            continue
+        numbers, words = shape.numbers_and_words(row)
+        narrow = not shape.is_wide(row)
+        marked = NOTE.match(next(filter(None, row)))
+        if line in uneven:
+            is_note = marked or (not numbers and (narrow or below))
+        else:
+            is_note = narrow and not numbers and (marked or words)
+        if is_note:
+            notes.append(line)
+        elif below and narrow and not numbers:
+            set_apart.append(line)
+        else:
+            below = False
+        if below and line - 1 not in body:
+            notes += set_apart
+            set_apart = []
+    return sorted(notes)
+
+
+def _refuse_uneven(body: Lines, uneven: list[int], width: int, separator: str) -> None:
+    fault = (
+        f"Line {uneven[0]} has {len(body[uneven[0]])} fields, split at {separator!r}, "
+        f"but the table has {width}."
+    )
+    if len(uneven) > MOST_UNEVEN or 2 * len(uneven) > len(body):
+        raise ValueError(
+            f"{fault} In all, {len(uneven):,} lines differ. A cell that holds the "
+            "separator needs quotation marks. Otherwise name the separator with --sep, "
+            "or the line of names with --header."
+        )
+    remedy = f"Mend it, or pass {typed(skip=uneven)} to leave out every such line."
+    raise Ambiguous(Doubt(f"{fault} {remedy}", {"skip": uneven}))
+
+
+def _names_and_body(
+    lines: Lines, shape: Shape, options: Options, record: Record
+) -> tuple[list[str], Lines]:
     if options.header == 0:
-        given = pd.Series([""] * width)
+        top = next(line for line, row in lines.items() if shape.is_wide(row))
+        names = [""] * shape.width
+        body = {line: row for line, row in lines.items() if line >= top}
     else:
-        given = pd.Series([tidy(name) for name in top_row])
-        del lines[top]
-    if not is_workbook(options):
-        _check_widths(lines, top_row, top)
+        top = options.header or find_header(lines, shape, options)
+        names = shape.aligned(lines[top])
+        body = {line: row for line, row in lines.items() if line > top}
+        if names != lines[top]:
+            record.taken.append(
+                "The header is one name short, so the first column names the rows."
+            )
+    if above := [line for line in lines if line < top]:
+        first = shortened(tidy(" ".join(lines[above[0]])), 60)
+        record.taken.append(
+            f"The table begins on line {top}. What lies above it, from {first!r}, was "
+            "taken for a title or comments; --header names another line."
+        )
+    return names, body
 
-    rows = [_with_width(row, width) for row in lines.values()]
-    cells = pd.DataFrame(rows, list(lines), dtype=object)
-    real = (given != "") | (cells != "").any()  # margins and trailing separators go
-    labels, renamed = _distinct(given[real].tolist())
-    return cells.loc[:, real].set_axis(labels, axis=1), renamed
+
+def lay_out(cells: Cells, options: Options, record: Record) -> pd.DataFrame:
+    """Return the observations' cells by line, under their names as written."""
+    lines = _lines_in_use(cells.lines, options)
+    shape = Shape(lines, options)
+    names, body = _names_and_body(lines, shape, options, record)
+
+    def leave_out(found: list[int], why: str) -> None:
+        if found:
+            record.taken.append(f"Left out as {why}: {numbered('line', found)}.")
+        for line in found:
+            del body[line]
+
+    headings = [names]
+    if not options.transpose:  # where a line of words is a variable
+        units = _units(body, shape)
+        headings += [body[line] for line in units]
+        leave_out(units, "units or further headings")
+    repeats = [line for line, row in body.items() if row in headings]
+    leave_out(repeats, "a repeat of the header")
+
+    fewest = extent(names) if any(names) else len(names)
+    uneven = {line for line, row in body.items() if _is_uneven(row, names, fewest)}
+    leave_out(_notes(body, uneven, shape), "notes")
+    if faulty := sorted(uneven & body.keys()):
+        _refuse_uneven(body, faulty, len(names), cells.separator)
+    if not body:
+        raise ValueError("The file has no rows of data below its names.")
+
+    width = len(names)
+    rows = [row[:width] + [""] * (width - len(row)) for row in body.values()]
+    return pd.DataFrame(rows, list(body), list(map(tidy, names)), dtype=object)

@@ -1,214 +1,173 @@
-"""Cells as numbers. A column is all numbers and gaps, or plainly text, or refused."""
+"""The table's numbers: their decimal mark, their signs, and words among them."""
 
 import re
-from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from sparsepc.core.messages import listing
-
 from ..options import Options
-from ..text import tidy
-from .cells import is_workbook, separator
-from .layout import skipping
+from ..text import shortened
+from .columns import Column, read_column
+from .doubts import Ambiguous, Doubt, typed
+from .gaps import PERHAPS_ZERO
+from .notation import OTHER_MARK, styles
+from .record import Record, quoted
 
-GAPS = {"", "na", "n/a", "#n/a", "nan", "null", "<na>"}
-SPACES = " \u00a0\u202f\u2009"
-# A number with a currency, a bound or a short unit; but not a date.
-DRESSED = re.compile(
-    r"(?!\d+\.\d+\.(\d\d|\d{4})$)([A-Z]{3} |[^\w\s]{1,2} ?|R\$ ?)?"
-    rf"\d[\d.,'’{SPACES}]*([eE][+-]?\d+)?[^\d\s]{{0,6}}"
-)
-GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
-# A mark between thousands stands for its typeset forms too.
-LOOKALIKES = {" ": SPACES, "'": "'’"}
-# The options for each way of writing numbers, with its decimal and thousands marks.
-STYLES = {
-    "--decimal ,": (",", None),
-    "--thousands ,": (".", ","),
-    "--decimal , --thousands .": (",", "."),
-    "--thousands space": (".", " "),
-    "--decimal , --thousands space": (",", " "),
-    '--thousands "\'"': (".", "'"),
-}
+Columns = dict[str, Column]
 
 
-class Style:
-    """One way of writing numbers. Digits come in threes, so 1,5 is never 15."""
-
-    def __init__(self, decimal: str | None, thousands: str | None) -> None:
-        decimal = decimal or "."
-        thousands = thousands or ""
-        marks = LOOKALIKES.get(thousands, thousands)
-        point = re.escape(decimal)
-        whole = r"\d+"
-        if marks:
-            whole += rf"|[1-9]\d{{0,2}}([{re.escape(marks)}]\d{{3}})+"
-        digits = rf"(({whole})({point}\d*)?|{point}\d+)"
-        number = re.compile(rf"[+−-]?{digits}([eE][+-]?\d+)?")
-        self.fits = number.fullmatch
-
-        replacements = dict.fromkeys(marks, "")
-        replacements[decimal] = "."
-        replacements["−"] = "-"
-        self.plain = str.maketrans(replacements)
-
-    def read(self, cell: str) -> float:
-        if not self.fits(cell):
-            return np.nan
-        return float(cell.translate(self.plain))
-
-
-def _marks_by_column(
-    options: Options, columns: pd.Index
-) -> dict[str | None, list[str]]:
-    """Sort the marks of --na by their column. Those for every column are under None."""
-    marks: dict[str | None, list[str]] = defaultdict(list)
-    for mark in map(str, options.na):
-        head, _, tail = mark.rpartition("=")
-        name = tidy(head)
-        if name in columns:
-            marks[name].append(tail.strip())
-        else:
-            marks[None].append(mark.strip())
-    return marks
-
-
-def blank_gaps(
-    cells: pd.DataFrame, options: Options, as_typed: set[str]
-) -> pd.DataFrame:
-    """Blank the usual marks and those of --na, which may begin with a column and =."""
-    style = Style(options.decimal, options.thousands)
-    given = _marks_by_column(options, cells.columns)
-
-    def blanked(column: pd.Series) -> pd.Series:
-        own = given[None] + given[column.name]
-        marks = {mark.casefold() for mark in own}
-        if column.name not in as_typed:
-            marks |= GAPS
-        gaps = np.array([cell.casefold() in marks for cell in column])
-        codes = [style.read(mark) for mark in own if style.fits(mark)]
-        if codes:  # compared as numbers too, so that 999 matches 999.0
-            values = [style.read(cell) for cell in column]
-            gaps |= np.isin(values, codes)
-        return column.mask(gaps, "")
-
-    return cells.apply(blanked)
-
-
-def _meant_as_numbers(
-    text: np.ndarray, is_number: np.ndarray, is_word: np.ndarray
-) -> np.ndarray:
-    """Say which columns seem meant to hold numbers, whatever words are in them."""
-    n_words = is_word.sum(axis=0)
-    is_dressed = np.zeros_like(is_word)
-    is_dressed[is_word] = [bool(DRESSED.fullmatch(cell)) for cell in text[is_word]]
-    mostly_dressed = 2 * is_dressed.sum(axis=0) > n_words
-
-    # A few numbers among many different words are names too, as with models of car.
-    n_different = np.zeros_like(n_words)
-    for j in range(text.shape[1]):
-        words = text[is_word[:, j], j]
-        n_different[j] = len(set(words))
-    enough_numbers = 4 * is_number.sum(axis=0) > n_different
-    return (n_words == 0) | mostly_dressed | enough_numbers
-
-
-def read_numbers(cells: pd.DataFrame, options: Options) -> pd.DataFrame:
-    """Return the columns that hold no text, given cells whose gaps are blank."""
-    style = Style(options.decimal, options.thousands)
-    text = cells.to_numpy(object)
-    values = np.vectorize(style.read, otypes=[float])(text)
-    is_number = np.isfinite(values)
-    is_word = ~is_number & (text != "")
-    numeric = _meant_as_numbers(text, is_number, is_word)
-    faulty = is_word[:, numeric]
-    if faulty.any():
-        raise ValueError(_diagnosis(cells.loc[:, numeric], faulty, options))
-    _check_points(text[:, numeric], options)
-    return pd.DataFrame(values, cells.index, cells.columns).loc[:, numeric]
-
-
-def _check_points(text: np.ndarray, options: Options) -> None:
-    """Where commas do not separate the fields, 1.234 may be over a thousand."""
-    if options.decimal or is_workbook(options) or separator(options) == ",":
-        return
-    pointed = [cell for cell in text.flat if "." in cell]
-    if pointed and all(map(GROUPED.fullmatch, pointed)):
-        raise ValueError(
-            f"Every point comes before three digits, so {pointed[0]!r} can be read in "
-            "two ways. Pass --decimal . if it is a fraction, or --decimal , "
-            "--thousands . if it is a whole number."
+def read_columns(cells: pd.DataFrame, options: Options, whole: list[str]) -> Columns:
+    allowed = styles(options)
+    either = styles(Options(options.file))
+    return {
+        name: read_column(
+            column, either if name in whole else allowed, options.thousands
         )
+        for name, column in zip(cells, cells.to_numpy(object).T, strict=True)
+    }
 
 
-def _diagnosis(cells: pd.DataFrame, faulty: np.ndarray, options: Options) -> str:
-    """Name the first cell that is not a number, and the likeliest remedy."""
-    i, j = np.argwhere(faulty)[0]
-    line = cells.index[i]
-    name = cells.columns[j]
-    cell = cells.iat[i, j]
-    fault = f"Line {line} has {cell[:60]!r} in column {name!r}, which is not a number."
-    styles = _possible_styles(options)
-    remedy = (
-        _restyle_the_table(cells, styles)
-        or _skip_the_line(line, i, faulty)
-        or _restyle_the_cell(cell, styles)
-        or _mend_or_drop(cell, name, cells.columns[faulty.any(axis=0)])
+def rough_numbers(columns: Columns, index: pd.Index) -> pd.DataFrame:
+    """Return the columns that are mostly numbers, before any doubt is settled."""
+    mostly = {
+        name: column.values
+        for name, column in columns.items()
+        if np.isfinite(column.values).sum() > len(column.words)
+    }
+    return pd.DataFrame(mostly, index)
+
+
+def _showing(columns: Columns, mark: str) -> list[str]:
+    """Return the columns that can be read with this decimal mark alone."""
+    return [name for name, column in columns.items() if [*column.readings] == [mark]]
+
+
+def _stray_words(cells: pd.Series, column: Column, place: str) -> Doubt:
+    words = list(dict.fromkeys(column.words))
+    marks = [f"{cells.name}={word}" for word in words]
+    first = f"{place.capitalize()} {(cells == words[0]).idxmax()}"
+    sentence = (
+        f"{first} has {shortened(words[0], 60)!r} among the numbers of {cells.name!r}. "
+        f"If it marks a gap, pass {typed(na=marks)}. Otherwise mend it, or pass "
+        f"{typed(drop=[cells.name])}."
     )
-    return f"{fault} {remedy}"
+    return Doubt(sentence, {"na": marks})
 
 
-def _possible_styles(options: Options) -> dict[str, Style]:
-    """Return the styles that --decimal allows, by the options that ask for them."""
-    styles = {}
-    for typed, (decimal, thousands) in STYLES.items():
-        if options.decimal in (None, decimal):
-            styles[typed] = Style(decimal, thousands)
-    return styles
+def _reading(
+    cells: pd.Series, column: Column, shown: list[str], separator: str, place: str
+) -> np.ndarray | Doubt:
+    """Choose between 1.244 and 1244, given the decimal marks of the other columns."""
+    cell = next(c for c, n in column.numbers.items() if re.search("[.,]", n.digits))
+    mark = "." if "." in column.numbers[cell].digits else ","
+    as_fraction = column.readings[mark]
+    as_whole = column.readings[OTHER_MARK[mark]]
+    # Beside 945 and 850, a value of 1.244 is more likely over a thousand.
+    marked = np.abs(as_fraction[np.abs(as_fraction) < np.abs(as_whole)])
+    bare = np.abs(as_fraction[as_fraction == as_whole])
+    dwarfed = len(set(bare)) > 1 and np.median(bare) > 3 * np.median(marked)
 
-
-def _restyle_the_table(cells: pd.DataFrame, styles: dict[str, Style]) -> str:
-    filled = set(cells.to_numpy(object).flat) - {""}
-    fitting = []
-    for typed, style in styles.items():
-        if all(style.fits(cell) for cell in filled):
-            fitting.append(typed)
-    if not fitting:
-        return ""
-    return f"Pass {' or '.join(fitting)} to say how they are written."
-
-
-def _skip_the_line(line: int, i: int, faulty: np.ndarray) -> str:
-    """A line of words among lines of numbers holds names, units or a note."""
-    n, p = faulty.shape
-    mostly_words = 2 * faulty[i].sum() > p
-    few_such_lines = 2 * faulty.any(axis=1).sum() < n
-    if not (mostly_words and few_such_lines):
-        return ""
-    remedy = f"To leave it out, pass {skipping([line])}."
-    if i < 10:
-        return f"If it holds the names, pass --header {line}. {remedy}"
-    return remedy
-
-
-def _restyle_the_cell(cell: str, styles: dict[str, Style]) -> str:
-    for typed, style in styles.items():
-        if style.fits(cell):
-            return f"Mend it, or pass {typed} if all numbers are written so."
-    return ""
-
-
-def _mend_or_drop(cell: str, name: str, faulty_columns: pd.Index) -> str:
-    if DRESSED.fullmatch(cell):
-        mend = "Write it as a plain number, such as -12.5"
+    if not separator and mark == ".":  # a workbook's own numbers are written so
+        decimal = "."
+    elif len(shown) == 1:
+        decimal = shown[0]
+    elif separator in (",", "") or (separator != ";" and mark == "."):
+        decimal = "."
     else:
-        mend = f"If it marks a gap, pass --na={cell[:60]!r}. Otherwise mend it"
-    remedy = (
-        f"{mend}, or leave out the column with --drop {name!r} (--id if it names the "
-        "rows)."
+        decimal = ""
+    if decimal and not (decimal == mark and dwarfed):
+        return column.readings[decimal]
+    whole = {"whole": [cells.name]}
+    sentence = (
+        f"{place.capitalize()} {(cells == cell).idxmax()} has {cell!r} in "
+        f"{cells.name!r}, which can be read in two ways. Pass {typed(**whole)} if it is "
+        f"a whole number, or --decimal {mark} if it is a fraction."
     )
-    if len(faulty_columns) > 1:
-        remedy += f" These columns have such cells: {listing(faulty_columns)}."
-    return remedy
+    return Doubt(sentence, whole if dwarfed or shown else {"decimal": mark})
+
+
+def read_numbers(
+    cells: pd.DataFrame,
+    columns: Columns,
+    whole: list[str],
+    separator: str,
+    record: Record,
+) -> pd.DataFrame:
+    """Return the columns that hold no words."""
+    doubts = [
+        _stray_words(cells[name], column, record.place)
+        for name, column in columns.items()
+        if column.has_stray_words
+    ]
+    if doubts:
+        raise Ambiguous(*doubts)
+    numeric = {name: column for name, column in columns.items() if not column.words}
+    shown = [mark for mark in ".," if _showing(numeric, mark)]
+    X = {}
+    for name, column in numeric.items():
+        if not column.is_ambiguous:
+            X[name] = column.values
+        elif name in whole:
+            X[name] = max(column.readings.values(), key=lambda x: np.nansum(np.abs(x)))
+        else:
+            X[name] = _reading(cells[name], column, shown, separator, record.place)
+    doubts = [reading for reading in X.values() if isinstance(reading, Doubt)]
+    if doubts:
+        # One decimal mark settles every column, so it is asked about once.
+        raise Ambiguous(next((d for d in doubts if "whole" in d.settings), doubts[0]))
+    record.taken += _notation(numeric, X)
+    record.cautions += _cautions(columns, numeric)
+    return pd.DataFrame(X, cells.index)
+
+
+def _notation(numeric: Columns, X: dict[str, np.ndarray]) -> Iterator[str]:
+    found: dict[str, list[str]] = {}
+    for name, column in numeric.items():
+        for sentence in _habits(column, X[name]):
+            found.setdefault(sentence, []).append(name)
+    for sentence, names in found.items():
+        yield f"{sentence} in {quoted(names)}."
+
+
+def _habits(column: Column, values: np.ndarray) -> Iterator[str]:
+    decimal = next(mark for mark, x in column.readings.items() if x is values)
+    marks = set("".join(number.digits for number in column.numbers.values()))
+    if decimal == "," and "," in marks:
+        yield "A comma was read as the decimal mark"
+    for mark in sorted(marks & set(".,' ") - {decimal}):
+        yield f"The mark {mark!r} was read as lying between thousands"
+    if column.unit:
+        yield f"The unit {column.unit!r} was taken off the numbers"
+    if any(number.sign == "()" for number in column.numbers.values()):
+        yield "Numbers in brackets were read as negative"
+    for mark in column.gap_marks:
+        if not PERHAPS_ZERO.fullmatch(mark):
+            yield f"The mark {mark!r} was read as a gap"
+
+
+def _cautions(columns: Columns, numeric: Columns) -> Iterator[str]:
+    dashed = {
+        name: mark
+        for name, column in numeric.items()
+        for mark in filter(PERHAPS_ZERO.fullmatch, column.gap_marks)
+    }
+    if dashed:
+        yield (
+            f"In {quoted(dashed)}, {quoted(sorted(set(dashed.values())))} was taken "
+            "for a gap. If it stands for zero, write 0 in its place."
+        )
+    commas = _showing(numeric, ",")
+    if commas and _showing(numeric, "."):
+        yield (
+            f"Commas were read as decimal marks in {quoted(commas)}, though other "
+            "columns have points. If they separate a list, name the column in --drop."
+        )
+    mixed = {name: c.words[0] for name, c in columns.items() if c.words and c.is_mixed}
+    if mixed:
+        example = shortened(next(iter(mixed.values())), 60)
+        yield (
+            f"Numbers are mixed with text, or with other units or notations, such as "
+            f"{example!r}, in {quoted(mixed)}. Such columns were left out; to use one, "
+            "write all its numbers in one way."
+        )

@@ -1,0 +1,96 @@
+"""Numbers that stand for a gap, as 9 or -999 do in surveys."""
+
+import re
+from itertools import takewhile
+
+import numpy as np
+import pandas as pd
+
+from ..text import series
+from .record import Record, quoted
+
+CODE = re.compile(r"-?(9{2,}[78]?|9[78]|88+|77+|[789]|99+\.9+)|-1")
+SURE = 3  # how often a code occurs, times its distance in ranges of the other values
+FAR = 10  # ranges; a lone value so far off is named, whatever it is
+
+
+def _as_typed(value: float) -> str:
+    return str(float(value)).removesuffix(".0")
+
+
+def _weight(codes: np.ndarray, counts: np.ndarray, rest: np.ndarray) -> float:
+    """Weigh the sign that values at one end, in order from it, are codes.
+
+    An honest tail thins out, whereas a code piles up beyond an empty stretch.
+    """
+    steps = np.abs(np.diff(rest))
+    gap = abs(codes[-1] - rest[0])
+    span = np.ptp(rest)
+    pile = counts.max()
+    size = np.abs(codes).max()
+    if size < 9 and codes[0] > 0:  # 7 and 8 are codes only beside 9
+        return 0
+    if codes[0] <= -9 and rest.min() >= 0 and (size >= 99 or pile > 2):
+        return np.inf
+    on_a_scale = (steps == 1).all() and rest[0] % 1 == 0
+    if gap < max(1.5 * steps.max(), span / 4) or (size < 10 and not on_a_scale):
+        return 0
+    weight = pile * gap / span
+    return min(weight, 1) if size < 10 and pile < 3 else weight
+
+
+def _suspects(column: pd.Series) -> dict[float, float]:
+    """Return the values that may be codes, each with its weight."""
+    ascending = np.unique(column.dropna(), return_counts=True)
+    found: dict[float, float] = {}
+    for step in (-1, 1):
+        kept = ~np.isin(ascending[0], list(found))
+        values, counts = (part[kept][::step] for part in ascending)
+        # High codes are positive, and low ones negative.
+        run = takewhile(lambda x: CODE.fullmatch(_as_typed(x)), values[:-2])
+        for k in range(sum(x * step < 0 for x in run), 0, -1):
+            if weight := _weight(values[:k], counts[:k], values[k:]):
+                found |= dict.fromkeys(values[:k], weight)
+                break
+    return found
+
+
+def _lone_far_value(column: pd.Series) -> list[float]:
+    values = np.unique(column.dropna())
+    for ordered in (values, values[::-1]):
+        if len(values) > 3 and abs(ordered[0] - ordered[1]) > FAR * np.ptp(ordered[1:]):
+            return [ordered[0]]
+    return []
+
+
+def _listed(found: dict[str, list[float]]) -> str:
+    values = sorted({value for own in found.values() for value in own})
+    return f"{series(values, 8, _as_typed)} in {quoted(found)}"
+
+
+def blank_codes(X: pd.DataFrame, keep: list[str], record: Record) -> pd.DataFrame:
+    """Blank the sure codes. One that is sure in any column needs less in the others."""
+    suspects = {name: _suspects(x) for name, x in X.items() if name not in keep}
+    sure = {code for own in suspects.values() for code in own if own[code] >= SURE}
+    blanked = {}
+    doubtful = {}
+    for name, own in suspects.items():
+        if codes := [code for code in own if code in sure]:
+            blanked[name] = codes
+        elif odd := [c for c in own if own[c] > 1] or _lone_far_value(X[name]):
+            doubtful[name] = odd
+    if blanked:
+        gaps = X.isin(blanked)
+        X = X.mask(gaps)
+        record.cautions.append(
+            f"Taken for codes that mark a gap, in {gaps.sum().sum():,} cells in all: "
+            f"{_listed(blanked)}. If a column's values are real, name it in --keep."
+        )
+    if doubtful:
+        name = next(iter(doubtful))
+        mark = f"{name}={_as_typed(doubtful[name][0])}"
+        record.cautions.append(
+            f"Far from the rest of their column, but analysed: {_listed(doubtful)}. If "
+            f"one marks a gap, say so, as in --na {mark!r}."
+        )
+    return X

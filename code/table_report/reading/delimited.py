@@ -1,0 +1,103 @@
+"""The cells of a text file."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+
+from charset_normalizer import from_bytes
+
+from ..options import Options
+from .cells import Cells, within_limits
+
+ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
+SEPARATORS = {
+    ",": "commas",
+    ";": "semicolons",
+    "\t": "tabs",
+    "|": "vertical bars",
+    " ": "spaces",
+}
+SAMPLE = 2_000_000  # characters, enough for some rows of the widest table
+QUOTED = re.compile(r"\"[^\"]*\"|['\"]")
+
+
+def read_delimited(options: Options) -> Cells:
+    text, encoding = _decoded(options)
+    separator = options.sep or _separator(text)
+    taken = []
+    if encoding not in ("utf_8", options.encoding):
+        taken.append(
+            f"The text was read as {ENCODINGS[encoding]}. If its letters look wrong, "
+            "pass --encoding."
+        )
+    if separator not in (",", options.sep):
+        taken.append(f"The fields are separated by {SEPARATORS[separator]}.")
+    return Cells(within_limits(_rows(text, separator)), separator, taken=taken)
+
+
+def _decoded(options: Options) -> tuple[str, str]:
+    data = options.file.read_bytes()
+    if options.encoding:
+        return _decoded_as(data, options.encoding), options.encoding
+    # A table is mostly punctuation and digits, which the default takes for a mess.
+    match = from_bytes(
+        data, cp_isolation=list(ENCODINGS), threshold=10, preemptive_behaviour=False
+    ).best()
+    if match is None:
+        raise ValueError(
+            "The file is not a workbook, nor text in UTF-8, UTF-16 or Windows-1252. If "
+            "it is other text, name its encoding, as in --encoding shift_jis."
+        )
+    return str(match), match.encoding
+
+
+def _decoded_as(data: bytes, encoding: str) -> str:
+    try:
+        return data.decode(encoding).removeprefix("\ufeff")
+    except LookupError:
+        raise ValueError(f"--encoding {encoding!r} is not a known one.") from None
+    except UnicodeError:
+        raise ValueError(
+            f"The file is not {encoding} text. Leave out --encoding, or name another."
+        ) from None
+
+
+def _typical_lines(text: str) -> str:
+    """Return a few lines with a middling number of marks, so no title and no note."""
+    unquoted = QUOTED.sub("x", text[:SAMPLE])
+    lines = [re.sub(" +", " ", line).strip(" ") for line in unquoted.splitlines()]
+    lines = [line for line in lines if line.strip(",;\t|") and line[0] != "#"]
+    lines.sort(key=lambda line: [*map(line.count, "\t;|, ")])
+    middle = len(lines) // 2
+    return "\n".join(lines[max(middle - 1, 0) : middle + 2])
+
+
+def _separator(text: str) -> str:
+    sample = _typical_lines(text)
+    sniffer = csv.Sniffer()
+    # Of marks that all recur, the commonest; but commas may also lie within numbers.
+    counts = {mark: sample.count(mark) for mark in ";|"} | {",": sample.count(",") / 2}
+    sniffer.preferred = ["\t", *sorted(counts, key=lambda mark: -counts[mark]), " "]
+    try:
+        return sniffer.sniff(sample, "".join(SEPARATORS)).delimiter
+    except csv.Error:
+        raise ValueError(
+            "The file has no rows that a comma, semicolon, tab, bar or space divides "
+            "evenly. If another mark separates the fields, pass it, as in --sep :."
+        ) from None
+
+
+def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    line = 1
+    file = io.StringIO(text, newline="")
+    reader = csv.reader(file, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1  # a quoted cell may span lines
+    except csv.Error as error:
+        raise ValueError(
+            f"Line {line} cannot be split at {separator!r} ({error}). Look for a stray "
+            "quotation mark, or pass the separator, as in --sep ';' or --sep tab."
+        ) from None

@@ -1,0 +1,71 @@
+"""Which line holds the names."""
+
+from itertools import islice
+
+import numpy as np
+
+from ..options import Options
+from .cells import Lines
+from .doubts import Ambiguous, Doubt
+from .notation import styles, value
+from .shape import Shape, extent
+
+RUN = 3  # the data have begun when this many lines in a row hold numbers
+MOST_ABOVE = 1000  # lines
+
+
+def _lines_of_words(lines: Lines, shape: Shape) -> list[int]:
+    """Return the lines above the data that have words where the data have numbers."""
+    found = []
+    run = 0
+    for line, row in islice(lines.items(), MOST_ABOVE):
+        if not shape.is_wide(row):
+            continue
+        numbers, words = shape.numbers_and_words(shape.aligned(row))
+        if words and words >= numbers:
+            found.append(line)
+            run = 0
+        elif numbers:
+            run += 1
+        if run == RUN:
+            break
+    return found
+
+
+def find_header(lines: Lines, shape: Shape, options: Options) -> int:
+    """Names differ from one another, where units and headings of groups repeat."""
+
+    def merit(line: int) -> tuple:
+        row = shape.aligned(lines[line])
+        fits = extent(row) <= shape.width <= len(row)
+        is_comment = row[0].startswith("#") and len(row[0]) > 1
+        return fits, len(set(row) - {""}), not is_comment, line + 1 in lines
+
+    wordy = _lines_of_words(lines, shape)
+    if wordy and not options.transpose:
+        return max(wordy, key=merit)
+    top = next(line for line, row in lines.items() if shape.is_wide(row))
+    _check_names(lines[top], top, shape, options)
+    return top
+
+
+def _check_names(row: list[str], line: int, shape: Shape, options: Options) -> None:
+    """Numbers are names if they go up in even steps, as years do."""
+    row = shape.aligned(row)
+    numbers, words = shape.numbers_and_words(row)
+    if numbers <= words:
+        return
+    allowed = styles(options)
+    cells = [row[j] for j in shape.units if j < len(row)]
+    values = {cell: value(cell, allowed) for cell in cells}
+    cells = [cell for cell in cells if values[cell] is not None]
+    steps = np.diff([values[cell] or 0 for cell in cells])
+    in_order = len(steps) > 2 and ((steps > 0).all() or (steps < 0).all())
+    if not cells or (in_order and np.allclose(steps, steps[0])):
+        return
+    sentence = (
+        f"Line {line} holds numbers, such as {cells[0]!r}. Pass --header 0 if the "
+        f"columns have no names, or --header {line} if those are their names."
+    )
+    are_names = in_order or words > 0 or not row[0] or options.transpose
+    raise Ambiguous(Doubt(sentence, {"header": line if are_names else 0}))

@@ -1,0 +1,113 @@
+"""Columns of numbers that label rows or give their dates, and measure nothing."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from .record import Record, quoted
+
+ROW_NUMBERS = "looks like row numbers or identifiers; --keep uses it"
+DATES = "looks like dates or times; --keep uses it"
+
+UNIT = (
+    r"(subj(ect)?|part(icipant)?|pat(ient)?|resp(ondent|onse)?|person|user|customer"
+    r"|student|employee|household|sample|case|record|account|order|serial|row)"
+)
+NUMBER = r"(no|nr|num|number|code|key)"
+# These patterns match a name's words, in small letters with a space between.
+IDENTIFIER = re.compile(rf"(.* )?(id|identifier|uu?id|seqn)( ?{NUMBER})?|{UNIT}id")
+# These mean an identifier only if its values mostly differ.
+SERIAL = re.compile(
+    rf"index|idx|rownames|unnamed \d+|obs|seq|mrn|ssn|eid|([psfir]|hh|pt)id|id .*|"
+    rf"no|nr|{UNIT}( ?{NUMBER})?|(zip|post|postal|bar) ?code|zip|fips|(tele)?phone"
+)
+PERHAPS_LABEL = re.compile(rf"{UNIT}( ?{NUMBER})|subject|respondent|zip|.*code")
+DATE = re.compile(r"(.* )?(\w*date|datum|fecha|dob|datetime|timestamp)(?<!idate)( .*)?")
+TIME = re.compile(
+    r"(.* )?(time|ts|day|month|when|epoch|unix|created|updated|start|end|born|at)( .*)?"
+)
+PACKED_DATE = re.compile(
+    r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\d{4}|\d{6})?(\.0*)?"
+)
+LONG = re.compile(r"\d{16,}")
+PADDED = re.compile(r"0\d{2,}")
+
+
+def words_of(name: str) -> str:
+    apart = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return " ".join(re.findall(r"[^\W_]+", apart)).casefold()
+
+
+def is_named_as_identifier(name: str) -> bool:
+    return bool(IDENTIFIER.fullmatch(words_of(name)))
+
+
+def is_long(cells: pd.Series) -> bool:
+    """Say whether the numbers have more digits than any measurement."""
+    return any(cells) and all(map(LONG.fullmatch, filter(None, cells)))
+
+
+def _is_identifier(
+    name: str, values: np.ndarray, cells: pd.Series, index: bool
+) -> bool:
+    if (values % 1).any():
+        return False
+    counts_up = len(values) == len(cells) > 2 and (np.diff(values) == 1).all()
+    serial = index or name == "#" or SERIAL.fullmatch(words_of(name))
+    differ = len(set(values)) >= 0.9 * len(values)
+    written_so = is_long(cells) or any(map(PADDED.fullmatch, cells))
+    named_so = is_named_as_identifier(name) or (serial and differ)
+    return bool(counts_up or written_so or named_so)
+
+
+def _is_date(name: str, values: np.ndarray, cells: pd.Series) -> bool:
+    low = values.min()
+    high = values.max()
+    if low < 10_000:
+        return False
+    words = words_of(name)
+    if DATE.fullmatch(words) or all(map(PACKED_DATE.fullmatch, filter(None, cells))):
+        return True
+    # Days since 1900, as a spreadsheet counts, or seconds or less since 1970.
+    spans = [(3e4, 5.5e4), *((6e8 * 1000**k, 2.5e9 * 1000**k) for k in range(4))]
+    in_span = any(first < low and high < last for first, last in spans)
+    return in_span and bool(TIME.fullmatch(words))
+
+
+def not_measurements(
+    X: pd.DataFrame, cells: pd.DataFrame, nameless: str | None
+) -> dict[str, str]:
+    """Return such columns, each with its reason."""
+    reasons = {}
+    for name, column in X.items():
+        values = column.dropna().to_numpy()
+        if not len(values):
+            continue
+        if _is_date(name, values, cells[name]):
+            reasons[name] = DATES
+        elif _is_identifier(name, values, cells[name], name == nameless):
+            reasons[name] = ROW_NUMBERS
+    return reasons
+
+
+def _perhaps_labels(name: str, column: pd.Series) -> bool:
+    values = column.dropna().to_numpy()
+    if (values % 1).any():
+        return False
+    # Amounts seldom agree in their first digits, as serial numbers and stamps do.
+    span = np.ptp(values)
+    serial = span == len(values) - 1 or values.min() > max(1e5, 20 * span)
+    differ = len(set(values)) == len(values)
+    return bool((serial and differ) or PERHAPS_LABEL.fullmatch(words_of(name)))
+
+
+def warn_of_labels(X: pd.DataFrame, keep: list[str], record: Record) -> None:
+    names = [
+        n for n, column in X.items() if n not in keep and _perhaps_labels(n, column)
+    ]
+    if names:
+        record.cautions.append(
+            f"The whole numbers in {quoted(names)} were analysed, but may be labels. "
+            "If so, name them in --id or --drop."
+        )
