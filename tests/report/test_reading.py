@@ -1,42 +1,26 @@
-"""A file as people save it gives the clean table, or names the option that does."""
+"""A file as people save it gives the clean table, and the reading is told."""
 
 import csv
-import shlex
 
 import numpy as np
 import pandas as pd
 import pytest
+from test_reading_tools import (
+    BODY,
+    CLEAN,
+    GROUPED,
+    HEADER,
+    TEXT,
+    TOTALS,
+    assert_clean,
+    reader,  # noqa: F401
+)
 
-from table_report.options import Options, parser
 from table_report.reading import cells
-from table_report.reading.table import read_table
+from table_report.reading import table as table_module
 
-DRAWS = np.random.default_rng(0).normal(0, [9, 3000, 1], (12, 3))
-CLEAN = pd.DataFrame(DRAWS.round(2), columns=["größe", "income", "change"])
-CLEAN.loc[3, "change"] = np.nan
-TEXT = CLEAN.to_csv(index=False)
-HEADER, *BODY = TEXT.splitlines(keepends=True)
-TOTALS = ",".join(f"{total:.2f}" for total in CLEAN.sum())
-GROUPED = CLEAN.map(lambda x: f"{x:,.2f}", na_action="ignore")
-
-
-@pytest.fixture
-def read(tmp_path):
-    def call(content, typed="", name="table.csv"):
-        if isinstance(content, pd.DataFrame):
-            content = content.to_csv(index=False)
-        if content is not None:
-            data = content if isinstance(content, bytes) else content.encode()
-            (tmp_path / name).write_bytes(data)
-        arguments = parser().parse_args([str(tmp_path / name), *shlex.split(typed)])
-        return read_table(Options(**vars(arguments)))
-
-    return call
-
-
-def assert_clean(table):
-    pd.testing.assert_frame_equal(table.X.reset_index(drop=True), CLEAN)
-
+ROWS = "".join(BODY)
+NAMED = CLEAN.set_axis([*"abcdefghijkl"])
 
 SAME = {
     "byte-order mark": TEXT.encode("utf-8-sig"),
@@ -53,6 +37,9 @@ SAME = {
     "identifiers": CLEAN.assign(patient_id=np.arange(12) ** 3 % 97),
     "text and dates": CLEAN.assign(a="x", b="2024-01-05", c="05.01.2024", d="9:30"),
     "names, one of them a number": CLEAN.assign(model=[*"abcdefghijk", "900"]),
+    "labels such as 1A": CLEAN.assign(a=[f"{n // 2}{'AB'[n % 2]}" for n in range(12)]),
+    "a list in every row": CLEAN.assign(tags="red;blue", more="a|b"),
+    "one number among words": CLEAN.assign(mixed=[*["low"] * 11, "5"]),
     "constant and empty": CLEAN.assign(a=7, b=np.nan),
 }
 
@@ -61,62 +48,110 @@ SAME = {
 def test_an_ordinary_variation_gives_the_clean_table(read, case):
     table = read(SAME[case])
     assert_clean(table)
+    assert table.taken == table.cautions == []
     assert table.n_columns == 3 + sum(map(len, table.columns_out.values()))
 
 
-MENDED = {
-    "--sep ';'": CLEAN.to_csv(index=False, sep=";"),
-    "--sep ';' --decimal ,": CLEAN.to_csv(index=False, sep=";", decimal=","),
-    "--sep tab": CLEAN.to_csv(index=False, sep="\t"),
-    "--sep space": CLEAN.to_csv(index=False, sep=" ", na_rep="NA"),
-    "--decimal ,": CLEAN.to_csv(index=False, decimal=","),
-    "--thousands ,": GROUPED,
-    "--thousands space": GROUPED.replace(",", "\u00a0", regex=True),
-    "--header 3": "Survey of 2024\n\n" + TEXT,
-    "--header 2": "Survey,,\n" + TEXT,
-    "--header 4": "Exported,today\nBy,someone\n\n" + TEXT,
-    "--skip 2": HEADER + "cm,EUR,%\n" + "".join(BODY),
-    "--skip 14": f"{TEXT}{TOTALS}\n",
-    "--decimal , --thousands .": GROUPED.map(
-        lambda x: x.translate(str.maketrans(",.", ".,")), na_action="ignore"
-    ),
-    "--skip 15": f"{TEXT}\nSource: our survey\n",
-    "--encoding cp1252": TEXT.encode("cp1252"),
-    "--encoding utf-16": TEXT.encode("utf-16"),
-    "--na='?'": CLEAN.to_csv(index=False, na_rep="?"),
-    "--drop 'price'": CLEAN.assign(price=[f"${n * n}.50" for n in range(12)]),
-    "--drop 'dose'": CLEAN.assign(dose=[f"{n * n} mg" for n in range(12)]),
-    "--drop 'share'": CLEAN.assign(share=[f"{n * n}%" for n in range(12)]),
-    "--drop 'mixed'": CLEAN.assign(mixed=[*["low"] * 11, "5"]),
-}
+def dressed(form):
+    return CLEAN.assign(income=CLEAN.income.map(form))
 
 
-@pytest.mark.parametrize("typed", MENDED)
-def test_the_message_names_the_options_that_give_the_clean_table(read, typed):
-    with pytest.raises(ValueError) as refusal:
-        read(MENDED[typed])
-    assert all(part.strip() in str(refusal.value) for part in typed.split("--"))
+GERMAN = CLEAN.to_csv(index=False, sep=";", decimal=",")
+SWAPPED = GROUPED.map(lambda x: x.translate({44: 46, 46: 44}), na_action="ignore")
+# What the reader is told, the file, and the options that once were needed.
+TOLD = [
+    ("semicolons", CLEAN.to_csv(index=False, sep=";"), "--sep ';'"),
+    ("decimal mark", GERMAN, "--sep ';' --decimal ,"),
+    ("tabs", CLEAN.to_csv(index=False, sep="\t", decimal=","), "--sep tab"),
+    ("bars", CLEAN.to_csv(index=False, sep="|"), ""),
+    ("spaces", CLEAN.to_csv(index=False, sep=" ", na_rep="NA"), "--sep space"),
+    ("spaces", CLEAN.to_string(index=False), ""),
+    ("line 2", "sep=;\n" + GERMAN, ""),
+    ("line 4", "Survey, wave 2, final\n# by us\n\n" + GERMAN, ""),
+    ("decimal mark", CLEAN.to_csv(index=False, decimal=","), "--decimal ,"),
+    ("thousands", GROUPED, "--thousands ,"),
+    ("thousands", GROUPED.replace(",", "\u00a0", regex=True), "--thousands space"),
+    ("thousands", GROUPED.replace(",", "’", regex=True), ""),
+    ("thousands", SWAPPED, "--decimal , --thousands ."),
+    ("line 3", "Survey of 2024\n\n" + TEXT, "--header 3"),
+    ("line 3", "Survey, wave two, final\n\n" + TEXT, ""),
+    ("line 2", "Survey,,\n" + TEXT, "--header 2"),
+    ("line 2", "Body,Money,Money\n" + TEXT, ""),
+    ("line 4", "Exported,today,\nRows,12,\n\n" + TEXT, "--header 4"),
+    ("units", f"{HEADER}cm,EUR,%\n{ROWS}", "--skip 2"),
+    ("repeat", HEADER + "".join([*BODY[:5], HEADER, *BODY[5:]]), ""),
+    ("notes", HEADER + "".join([*BODY[:5], "# later\n", *BODY[5:]]), ""),
+    ("notes", f"{TEXT}\nSource: our survey, 2024\n", "--skip 15"),
+    ("notes", f"{TEXT}All values are provisional,,\n", ""),
+    ("Windows-1252", TEXT.encode("cp1252"), "--encoding cp1252"),
+    ("UTF-16", TEXT.encode("utf-16"), "--encoding utf-16"),
+    ("'?' was read as a gap", CLEAN.to_csv(index=False, na_rep="?"), "--na=?"),
+    ("'.' was read as a gap", CLEAN.to_csv(index=False, na_rep="."), ""),
+    ("read as a gap", CLEAN.to_csv(index=False, na_rep="#DIV/0!"), ""),
+    ("'$'", dressed("${:,.2f}".format), ""),
+    ("'€'", dressed("{} €".format), ""),
+    ("'%'", dressed("{}%".format), ""),
+    ("'mg/dL'", dressed("{} mg/dL".format), ""),
+    ("negative", dressed(lambda x: f"(${-x})" if x < 0 else f"${x}"), ""),
+    ("one name short", NAMED.to_csv(index_label=False), ""),
+    ("one name short", "Title\n" + NAMED.to_csv(index_label=False, sep="\t"), ""),
+]
+
+
+@pytest.mark.parametrize(("words", "content", "typed"), TOLD, ids=range(len(TOLD)))
+def test_a_table_as_people_save_it_needs_no_option(read, words, content, typed):
+    table = read(content)
+    assert_clean(table)
+    assert words in " ".join(table.taken) and not table.cautions
+    assert len(table.labels) == 12
     assert_clean(read(None, typed))
 
 
-def test_a_point_before_three_digits_is_not_guessed_at(read):
-    text = "a;b\n" + "".join(f"{n * n + 1}.250;{n % 5}\n" for n in range(12))
-    with pytest.raises(ValueError, match=r"'1\.250' can be read in two ways"):
-        read(text, "--sep ';'")
-    assert read(text, "--sep ';' --decimal .").X.a.iloc[0] == 1.25
-    assert read(text, "--sep ';' --decimal , --thousands .").X.a.iloc[0] == 1250
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["€", "é", "µg/m³", "ÉTÉ", "“q”", "São"])
+def test_the_encoding_is_found_from_a_single_name(read, name, encoding):
+    for names in ([name, "b", "c"], ["a", "b", name]):
+        text = CLEAN.set_axis(names, axis=1).to_csv(index=False)
+        assert list(read(text.encode(encoding)).X) == names
+
+
+SUMMARIES = {
+    "total": pd.concat([CLEAN, CLEAN.agg(["sum"])]),
+    "total on top": pd.concat([CLEAN.agg(["sum"]), CLEAN]),
+    "mean and spread": pd.concat([CLEAN, CLEAN.agg(["mean", "std"]).round(2)]),
+    "mean on top": pd.concat([CLEAN.agg(["mean"]), CLEAN]),
+    "several": pd.concat([CLEAN, CLEAN.agg(["sum", "mean", "min", "max"])]),
+}
+
+
+@pytest.mark.parametrize("labelled", [True, False])
+@pytest.mark.parametrize("case", SUMMARIES)
+def test_rows_that_sum_up_the_others_are_left_out(read, case, labelled):
+    table = read(SUMMARIES[case].to_csv(index=labelled))
+    assert_clean(table)
+    (lines,) = table.rows_out.values()
+    assert len(lines) == len(SUMMARIES[case]) - 12 and len(table.labels) == 12
+
+
+def test_rows_that_only_resemble_summaries_or_notes_stay(read):
+    assert_clean(read(CLEAN.assign(name=[*"abcdefghijk", "Max"])))
+    assert len(read(NAMED.to_csv() + "m,,,\n").labels) == 13
+    corners = [[a, b, c] for a in (1, 3) for b in (1, 3) for c in (1, 3)]
+    design = pd.DataFrame(corners + [[2, 2, 2]] * 3, columns=[*"abc"])
+    assert len(read(design).X) == 11
+    assert_clean(read(f"{TEXT}{TOTALS}\n", "--skip 14"))
+
+
+def test_years_can_be_names(read):
+    years = CLEAN.assign(a=CLEAN.income).set_axis([1990, 2000, 2005, 2006], axis=1)
+    table = read(years)
+    assert table.X.shape == (12, 4) and not table.doubts
+    assert "--header 0" in table.taken[0]
 
 
 def test_a_decimal_comma_is_never_taken_for_thousands(read):
-    with pytest.raises(ValueError, match="Pass --decimal ,"):
-        read(MENDED["--decimal ,"], "--thousands ,")
-
-
-def test_a_first_line_of_numbers_is_not_taken_for_names_unasked(read):
-    with pytest.raises(ValueError, match=r"--header 0.*--header 1"):
-        read("".join(BODY))
-    np.testing.assert_array_equal(read(None, "--header 0").X, CLEAN)
-    assert len(read(None, "--header 1").X) == 11
+    with pytest.raises(ValueError, match="other units or notations"):
+        read(GERMAN, "--thousands ,")
 
 
 def test_repeated_and_missing_names_keep_their_columns(read):
@@ -128,38 +163,6 @@ def test_repeated_and_missing_names_keep_their_columns(read):
 def test_row_numbers_can_be_kept_and_a_list_of_names_can_have_commas(read):
     assert list(read(SAME["row numbers"], "--keep n").X) == [*CLEAN, "n"]
     assert_clean(read(CLEAN.assign(a=CLEAN.income, b=CLEAN.income), "--drop A,b"))
-
-
-@pytest.mark.parametrize(
-    ("values", "codes"),
-    [
-        ([1, 2, 3, 4, 5], [9]),
-        ([0, 1], [999]),
-        ([18, 40, 80], [-99]),
-        ([1, 5], [998, 999]),
-    ],
-)
-def test_a_code_for_gaps_draws_a_caution_until_it_is_named(read, values, codes):
-    coded = CLEAN.assign(q=np.resize([*values, *codes], 12))
-    coded.loc[0, "change"] = codes[0]
-    everywhere = f"--na {' '.join(map(str, codes))}"
-    here = "--na " + " ".join(f"'q={code}'" for code in codes)
-    assert f"{everywhere}, or {here}" in read(coded).cautions[-1]
-    table = read(coded, here)
-    assert set(table.X.q.dropna()) == set(values) and table.X.change.iloc[0] == codes[0]
-    assert read(coded, everywhere).cautions == []
-
-
-@pytest.mark.parametrize(
-    ("table", "words"),
-    [
-        (CLEAN.assign(name=[*"abcdefghijk", "Std. Dev."]), "pass --skip 13."),
-        (pd.concat([CLEAN, CLEAN.agg(["mean", "std"])]), "pass --skip 14 15."),
-        (CLEAN.assign(subject=1000 + np.arange(12) * 5 % 12), "may be labels"),
-    ],
-)
-def test_what_may_not_be_a_measurement_draws_a_caution(read, table, words):
-    assert any(words in caution for caution in read(table).cautions)
 
 
 def test_na_can_be_the_label_of_a_task(read):
@@ -210,34 +213,21 @@ def test_group_labels_ignore_case_and_a_blank_stands_alone(read):
         read(CLEAN.assign(who="a"), "--group who")
 
 
-def test_workbooks_and_tab_separated_files(read, tmp_path):
-    assert_clean(read(MENDED["--sep tab"], name="table.TSV"))
-    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
-        pd.DataFrame({"Notes": ["none"]}).to_excel(book, sheet_name="Read me")
-        CLEAN.to_excel(book, sheet_name="Data", startrow=3, startcol=2, index=False)
-    with pytest.raises(ValueError, match="--sheet picks another"):
-        read(None, name="book.xlsx")
-    assert_clean(table := read(None, "--sheet Data", "book.xlsx"))
-    assert table.X.index[0] == 5  # as the spreadsheet numbers it
-    assert_clean(read(None, "--sheet Data --decimal , --thousands .", "book.xlsx"))
-
-
 @pytest.mark.parametrize(
     ("content", "typed", "words"),
     [
         (None, "", "no file"),
         ("", "", "no rows"),
         (HEADER + "".join(BODY[:9]), "", "needs 10 rows"),
-        (TEXT + "1,2,3,4\n", "", "Line 14 has 4 fields"),
         (TEXT + '1,"2,3\n', "", "stray quotation mark"),
-        (TEXT + "1,inf,3\n", "", "Line 14 has 'inf' in column 'income'"),
-        (CLEAN.to_csv(index_label=False), "", "Row names need a heading"),
         (CLEAN.T.cov().add_prefix("v"), "", "square and symmetric"),
         (TEXT, "--id incme", "Try 'income'"),
         (TEXT, "--task income", "12 labels in 12 rows"),
         (CLEAN.assign(t=["a", "b"] * 5 + ["A", "b"]), "--task t", "only in case"),
-        (f"{HEADER}{TOTALS}\n{''.join(BODY)}", "", "holds totals. Pass --skip 2"),
-        (CLEAN.assign(t=["a", *[""] * 5] * 2), "--task t", "merged"),
+        (CLEAN.assign(t=["a", *[""] * 5] * 2), "--task t", "fill in every row"),
+        (TEXT.encode("cp1252"), "--encoding utf-8", "not utf-8 text"),
+        (bytes(range(256)), "", "not a workbook, nor text"),
+        (TEXT, "--levels low high", "No column"),
         (TEXT, "--encoding nonsense", "not a known one"),
         (TEXT, "--scale task", "needs --task"),
     ],
@@ -252,6 +242,6 @@ def test_what_cannot_be_read_is_explained(read, content, typed, words):
 def test_each_limit_is_enforced(read, tmp_path, monkeypatch, limit, name):
     save = CLEAN.to_csv if name.endswith("csv") else CLEAN.to_excel
     save(tmp_path / name)
-    monkeypatch.setattr(cells, limit, 2)
+    monkeypatch.setattr(table_module if "BYTES" in limit else cells, limit, 2)
     with pytest.raises(ValueError, match="The limits are 100 MB"):
         read(None, name=name)

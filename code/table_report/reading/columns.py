@@ -12,6 +12,7 @@ from .notation import CURRENCY, KNOWN_UNIT, Number, Style, split
 
 PLAIN = re.compile(r"[-+.\deE]*")
 FRACTION = re.compile(r"\.(?!\d{3}\b)|\b0\.|\d{4}\.|(?<!\d)\.")  # no mark of thousands
+LETTERED = re.compile(r"\d+[A-Za-z]")  # a label, such as 15A between 15 and 16
 FEW_WORDS = 5  # so few different ones among numbers may be marks for a gap
 
 
@@ -42,6 +43,8 @@ class Column:
         if not 0 < len(set(self.words)) <= FEW_WORDS:
             return False
         values = self.values[np.isfinite(self.values)]
+        if all(map(LETTERED.fullmatch, self.words)) and not (values % 1).any():
+            return False
         varied = len(set(values)) > 4 * len(set(self.words))
         is_amount = not self.unit or KNOWN_UNIT.fullmatch(self.unit)
         return bool(is_amount) and (varied or len(values) > 4 * len(self.words))
@@ -52,6 +55,14 @@ class Column:
         units = [number.unit for number in self.numbers.values()]
         amounts = sum(not unit or bool(KNOWN_UNIT.fullmatch(unit)) for unit in units)
         return 2 * amounts > len(self.numbers.keys() | self.words)
+
+
+Columns = dict[str, Column]
+
+
+def showing(columns: Columns, mark: str) -> list[str]:
+    """Return the columns that can be read with this decimal mark alone."""
+    return [name for name, column in columns.items() if [*column.readings] == [mark]]
 
 
 def _plain(cells: np.ndarray, allowed: dict[str, Style]) -> Column | None:

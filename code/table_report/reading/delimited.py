@@ -40,9 +40,15 @@ def _decoded(options: Options) -> tuple[str, str]:
     data = options.file.read_bytes()
     if options.encoding:
         return _decoded_as(data, options.encoding), options.encoding
-    # A table is mostly punctuation and digits, which the default takes for a mess.
+    # Shown one character, the library takes the first encoding that decodes the file.
+    # Shown more, it judges by the look of prose, and takes a UTF-8 "€" for "â‚¬".
     match = from_bytes(
-        data, cp_isolation=list(ENCODINGS), threshold=10, preemptive_behaviour=False
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=10,
+        cp_isolation=list(ENCODINGS),
+        preemptive_behaviour=False,
     ).best()
     if match is None:
         raise ValueError(

@@ -1,5 +1,6 @@
 """Which line holds the names."""
 
+import re
 from itertools import islice
 
 import numpy as np
@@ -12,6 +13,7 @@ from .shape import Shape, extent
 
 RUN = 3  # the data have begun when this many lines in a row hold numbers
 MOST_ABOVE = 1000  # lines
+YEAR = re.compile(r"(19|20)\d\d")
 
 
 def _lines_of_words(lines: Lines, shape: Shape) -> list[int]:
@@ -50,7 +52,7 @@ def find_header(lines: Lines, shape: Shape, options: Options) -> int:
 
 
 def _check_names(row: list[str], line: int, shape: Shape, options: Options) -> None:
-    """Numbers are names if they go up in even steps, as years do."""
+    """Numbers are names if they are years in order, or go in even steps."""
     row = shape.aligned(row)
     numbers, words = shape.numbers_and_words(row)
     if numbers <= words:
@@ -61,7 +63,8 @@ def _check_names(row: list[str], line: int, shape: Shape, options: Options) -> N
     cells = [cell for cell in cells if values[cell] is not None]
     steps = np.diff([values[cell] or 0 for cell in cells])
     in_order = len(steps) > 2 and ((steps > 0).all() or (steps < 0).all())
-    if not cells or (in_order and np.allclose(steps, steps[0])):
+    are_years = all(map(YEAR.fullmatch, cells))
+    if not cells or (in_order and (are_years or np.allclose(steps, steps[0]))):
         return
     sentence = (
         f"Line {line} holds numbers, such as {cells[0]!r}. Pass --header 0 if the "

@@ -11,25 +11,28 @@ ROW_NUMBERS = "looks like row numbers or identifiers; --keep uses it"
 DATES = "looks like dates or times; --keep uses it"
 
 UNIT = (
-    r"(subj(ect)?|part(icipant)?|pat(ient)?|resp(ondent|onse)?|person|user|customer"
+    r"(subj(ect)?|part(icipant)?|pat(ient)?|respondent|person|user|customer"
     r"|student|employee|household|sample|case|record|account|order|serial|row)"
 )
 NUMBER = r"(no|nr|num|number|code|key)"
 # These patterns match a name's words, in small letters with a space between.
-IDENTIFIER = re.compile(rf"(.* )?(id|identifier|uu?id|seqn)( ?{NUMBER})?|{UNIT}id")
+IDENTIFIER = re.compile(
+    rf"(.* )?(id|identifier|uu?id|seqn)( ?{NUMBER})?|({UNIT}|resp|response)id"
+)
 # These mean an identifier only if its values mostly differ.
 SERIAL = re.compile(
     rf"index|idx|rownames|unnamed \d+|obs|seq|mrn|ssn|eid|([psfir]|hh|pt)id|id .*|"
     rf"no|nr|{UNIT}( ?{NUMBER})?|(zip|post|postal|bar) ?code|zip|fips|(tele)?phone"
 )
 PERHAPS_LABEL = re.compile(rf"{UNIT}( ?{NUMBER})|subject|respondent|zip|.*code")
-DATE = re.compile(r"(.* )?(\w*date|datum|fecha|dob|datetime|timestamp)(?<!idate)( .*)?")
-TIME = re.compile(
-    r"(.* )?(time|ts|day|month|when|epoch|unix|created|updated|start|end|born|at)( .*)?"
-)
+DATE = re.compile(r"(.* )?((birth|start|end|visit)?date(time)?|datum|fecha|dob)( .*)?")
+# These mean a date only if the values could be one.
+DAY = re.compile(r"day|week|month|when|start|end|born|(created|updated)( at| on)?")
+TIME = re.compile(r"(.* )?(\w*time\w*|ts|epoch|unix|created|updated|stamp)( .*)?|.* at")
 PACKED_DATE = re.compile(
     r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\d{4}|\d{6})?(\.0*)?"
 )
+PER_SECOND = (1, 1e3, 1e6, 1e9)
 LONG = re.compile(r"\d{16,}")
 PADDED = re.compile(r"0\d{2,}")
 
@@ -54,7 +57,8 @@ def _is_identifier(
     if (values % 1).any():
         return False
     counts_up = len(values) == len(cells) > 2 and (np.diff(values) == 1).all()
-    serial = index or name == "#" or SERIAL.fullmatch(words_of(name))
+    is_serial_name = SERIAL.fullmatch(words_of(name)) and name != "NO"  # a gas
+    serial = index or name == "#" or is_serial_name
     differ = len(set(values)) >= 0.9 * len(values)
     written_so = is_long(cells) or any(map(PADDED.fullmatch, cells))
     named_so = is_named_as_identifier(name) or (serial and differ)
@@ -70,9 +74,11 @@ def _is_date(name: str, values: np.ndarray, cells: pd.Series) -> bool:
     if DATE.fullmatch(words) or all(map(PACKED_DATE.fullmatch, filter(None, cells))):
         return True
     # Days since 1900, as a spreadsheet counts, or seconds or less since 1970.
-    spans = [(3e4, 5.5e4), *((6e8 * 1000**k, 2.5e9 * 1000**k) for k in range(4))]
-    in_span = any(first < low and high < last for first, last in spans)
-    return in_span and bool(TIME.fullmatch(words))
+    in_days = 3e4 < low <= high < 5.5e4
+    in_seconds = any(6e8 < low / unit <= high / unit < 2.5e9 for unit in PER_SECOND)
+    if DAY.fullmatch(words) or "timestamp" in words:
+        return in_days or in_seconds
+    return in_seconds and bool(TIME.fullmatch(words))
 
 
 def not_measurements(

@@ -1,6 +1,8 @@
 """Items whose answers are written as words."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
+from itertools import groupby
 
 import pandas as pd
 
@@ -9,7 +11,7 @@ from .doubts import typed
 from .record import Record, quoted
 
 BATTERY = 3  # columns; fewer on one scale are more often classes of rows
-YES_NO_BATTERY = 5  # ordinary tables have several such classes
+YES_NO_BATTERY = 5  # side by side, since ordinary tables have several such classes
 MOST_LEVELS = 9
 
 
@@ -46,6 +48,7 @@ SCALES = [
     "none, very low, low/mild, medium/moderate, high/severe, very high/very severe",
     "no/n/false, yes/y/true",
 ]
+YES_NO = set(re.split(", |/", SCALES[-1]))
 NO_ANSWER = {"don't know", "do not know", "not applicable", "prefer not to say", "."}
 
 
@@ -57,47 +60,53 @@ def _steps(scale: str) -> list[list[str]]:
     return [step.split("/") for step in scale.split(", ")]
 
 
-def _scales(levels: Sequence[str]) -> Iterator[tuple[list[list[str]], int]]:
-    """Yield each scale's steps, and how many columns must share it."""
-    if levels:
-        yield [[_word(str(level))] for level in levels], 1
-    for steps in map(_steps, SCALES):
-        yield steps, BATTERY if len(steps) > 2 else YES_NO_BATTERY
+def _words(text: pd.DataFrame, most: int) -> dict[str, set[str]]:
+    """Return the words of each column that has few enough to be an item."""
+    spellings = {name: set(column) - {""} for name, column in text.items()}
+    return {n: set(map(_word, own)) for n, own in spellings.items() if len(own) < most}
+
+
+def _battery(names: list[str], n_steps: int, columns: pd.Index) -> list[str]:
+    """Return those of the columns on one scale that are items, and not classes."""
+    if n_steps > 2:
+        return names if len(names) >= BATTERY else []
+    runs = [list(run) for on, run in groupby(columns, set(names).__contains__) if on]
+    return [name for run in runs if len(run) >= YES_NO_BATTERY for name in run]
 
 
 def score_items(
-    text: pd.DataFrame, levels: Sequence[str], keep: list[str], record: Record
+    cells: pd.DataFrame,
+    text: pd.Index,
+    levels: Sequence[str],
+    keep: list[str],
+    record: Record,
 ) -> pd.DataFrame:
-    """Return the columns that are on an ordered scale, as numbers."""
-    spellings = {name: set(column) - {""} for name, column in text.items()}
-    words = {
-        name: set(map(_word, cells))
-        for name, cells in spellings.items()
-        if len(cells) < 10 * MOST_LEVELS or levels
-    }
+    """Return the columns of text that are on an ordered scale, as numbers."""
+    words = _words(cells[text], 10 * max(MOST_LEVELS, len(levels)))
+    given = [[_word(str(level))] for level in levels]
     scored = {}
-    for place, (steps, fewest) in enumerate(_scales(levels)):
+    for steps in filter(None, [given, *map(_steps, SCALES)]):
         known = {word for step in steps for word in step}
         names = [
             n for n, own in words.items() if own & known and own - known <= NO_ANSWER
         ]
-        is_given = bool(levels) and place == 0
-        if is_given and not names:
+        if steps is given and not names:
             raise ValueError("No column has all of its words in --levels.")
-        if len(names) < fewest:
-            names = [name for name in names if name in keep]
+        if steps is not given:
+            items = {*_battery(names, len(steps), cells.columns), *keep}
+            names = [name for name in names if name in items]
         if not names:
             continue
         used = set().union(*(words.pop(name) for name in names))
-        if not is_given:
+        if steps is not given:  # a questionnaire offers only some of the steps
             steps = [[word for word in step if word in used] for step in steps]
         scores = {w: k for k, step in enumerate(filter(None, steps), 1) for w in step}
         for name in names:
-            own = {cell: scores.get(_word(cell)) for cell in spellings[name]}
-            scored[name] = text[name].map(own).astype(float)
+            own = {cell: scores.get(_word(cell)) for cell in set(cells[name])}
+            scored[name] = cells[name].map(own).astype(float)
         record.taken.append(_scoring(names, scores, used - known))
-    _offer_levels(words, record)
-    return pd.DataFrame(scored, text.index)
+    _offer_levels({n: own for n, own in words.items() if own - YES_NO}, record)
+    return pd.DataFrame(scored, cells.index)
 
 
 def _scoring(names: list[str], scores: dict[str, int], gaps: set[str]) -> str:

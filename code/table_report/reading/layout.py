@@ -14,6 +14,7 @@ from .record import Record, numbered
 from .shape import Shape, extent
 
 NOTE = re.compile(r"(?i)[#*†©`]|(source|note|quelle|fuente)s?\b")
+MOST_HEADINGS = 4  # lines below the names
 MOST_UNEVEN = 20  # more lines of the wrong length are no slip
 
 
@@ -39,7 +40,8 @@ def _units(body: Lines, shape: Shape) -> list[int]:
         numbers, words = shape.numbers_and_words(body[line])
         return words > numbers
 
-    return list(takewhile(holds_words, body))
+    lines = list(takewhile(holds_words, body))
+    return lines if len(lines) <= MOST_HEADINGS else []
 
 
 def _notes(body: Lines, uneven: set[int], shape: Shape) -> list[int]:
@@ -53,11 +55,11 @@ def _notes(body: Lines, uneven: set[int], shape: Shape) -> list[int]:
             continue
         numbers, words = shape.numbers_and_words(row)
         narrow = not shape.is_wide(row)
-        marked = NOTE.match(next(filter(None, row)))
+        marked = bool(NOTE.match(next(filter(None, row))))
         if line in uneven:
             is_note = marked or (not numbers and (narrow or below))
         else:
-            is_note = narrow and not numbers and (marked or words)
+            is_note = narrow and not numbers and (marked or words > 0)
         if is_note:
             notes.append(line)
         elif below and narrow and not numbers:
@@ -96,6 +98,12 @@ def _names_and_body(
         top = options.header or find_header(lines, shape, options)
         names = shape.aligned(lines[top])
         body = {line: row for line, row in lines.items() if line > top}
+        numbers, words = shape.numbers_and_words(names)
+        if numbers > words and not options.header:
+            record.taken.append(
+                f"The numbers on line {top} were taken for the columns' names; if they "
+                "are values, pass --header 0."
+            )
         if names != lines[top]:
             record.taken.append(
                 "The header is one name short, so the first column names the rows."

@@ -1,20 +1,19 @@
 """The table's numbers: their decimal mark, their signs, and words among them."""
 
 import re
-from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..options import Options
 from ..text import shortened
-from .columns import Column, read_column
+from .columns import Column, Columns, read_column, showing
 from .doubts import Ambiguous, Doubt, typed
-from .gaps import PERHAPS_ZERO
+from .habits import cautions, habits
+from .identifiers import is_named_as_identifier
 from .notation import OTHER_MARK, styles
 from .record import Record, quoted
-
-Columns = dict[str, Column]
 
 
 def read_columns(cells: pd.DataFrame, options: Options, whole: list[str]) -> Columns:
@@ -38,21 +37,34 @@ def rough_numbers(columns: Columns, index: pd.Index) -> pd.DataFrame:
     return pd.DataFrame(mostly, index)
 
 
-def _showing(columns: Columns, mark: str) -> list[str]:
-    """Return the columns that can be read with this decimal mark alone."""
-    return [name for name, column in columns.items() if [*column.readings] == [mark]]
-
-
-def _stray_words(cells: pd.Series, column: Column, place: str) -> Doubt:
-    words = list(dict.fromkeys(column.words))
-    marks = [f"{cells.name}={word}" for word in words]
-    first = f"{place.capitalize()} {(cells == words[0]).idxmax()}"
+def _check_words(cells: pd.DataFrame, columns: Columns, place: str) -> None:
+    """Ask about the few words in columns of numbers, all at once."""
+    stray = {
+        n: dict.fromkeys(c.words)
+        for n, c in columns.items()
+        if c.has_stray_words and not is_named_as_identifier(n)
+    }
+    if not stray:
+        return
+    words = list(dict.fromkeys(word for own in stray.values() for word in own))
+    marks = [f"{name}={word}" for name, own in stray.items() for word in own]
+    elsewhere = cells.drop(columns=list(stray)).isin(words).any(axis=None)
+    if len(stray) > 1 and not elsewhere:
+        marks = words
+    name = next(iter(stray))
+    line = (cells[name] == words[0]).idxmax()
     sentence = (
-        f"{first} has {shortened(words[0], 60)!r} among the numbers of {cells.name!r}. "
-        f"If it marks a gap, pass {typed(na=marks)}. Otherwise mend it, or pass "
-        f"{typed(drop=[cells.name])}."
+        f"{place.capitalize()} {line} has {shortened(words[0], 60)!r} among the "
+        f"numbers of {name!r}."
     )
-    return Doubt(sentence, {"na": marks})
+    if len(words) > 1 or len(stray) > 1:
+        short = [shortened(word, 60) for word in words]
+        sentence += f" In all there is {quoted(short)}, in {quoted(stray)}."
+    sentence += (
+        f" If that marks a gap, pass {typed(na=marks[:8])}. Otherwise mend it, or pass "
+        f"{typed(drop=list(stray)[:8])}."
+    )
+    raise Ambiguous(Doubt(sentence, {"na": marks}))
 
 
 def _reading(
@@ -81,10 +93,19 @@ def _reading(
     whole = {"whole": [cells.name]}
     sentence = (
         f"{place.capitalize()} {(cells == cell).idxmax()} has {cell!r} in "
-        f"{cells.name!r}, which can be read in two ways. Pass {typed(**whole)} if it is "
-        f"a whole number, or --decimal {mark} if it is a fraction."
+        f"{cells.name!r}, which can be read in two ways. Pass {typed(**whole)} if it "
+        f"is a whole number, or --decimal {mark} if it is a fraction."
     )
     return Doubt(sentence, whole if dwarfed or shown else {"decimal": mark})
+
+
+def _as_one(doubts: list[Doubt]) -> Doubt:
+    """One decimal mark settles every column, so columns of whole numbers go first."""
+    of_whole = [doubt for doubt in doubts if "whole" in doubt.settings]
+    if len(of_whole) < 2:
+        return (of_whole or doubts)[0]
+    names = [doubt.settings["whole"][0] for doubt in of_whole]
+    return Doubt(f"{of_whole[0]} So too for {quoted(names[1:])}.", {"whole": names})
 
 
 def read_numbers(
@@ -95,16 +116,10 @@ def read_numbers(
     record: Record,
 ) -> pd.DataFrame:
     """Return the columns that hold no words."""
-    doubts = [
-        _stray_words(cells[name], column, record.place)
-        for name, column in columns.items()
-        if column.has_stray_words
-    ]
-    if doubts:
-        raise Ambiguous(*doubts)
+    _check_words(cells, columns, record.place)
     numeric = {name: column for name, column in columns.items() if not column.words}
-    shown = [mark for mark in ".," if _showing(numeric, mark)]
-    X = {}
+    shown = [mark for mark in ".," if showing(numeric, mark)]
+    X: dict[str, Any] = {}
     for name, column in numeric.items():
         if not column.is_ambiguous:
             X[name] = column.values
@@ -112,62 +127,8 @@ def read_numbers(
             X[name] = max(column.readings.values(), key=lambda x: np.nansum(np.abs(x)))
         else:
             X[name] = _reading(cells[name], column, shown, separator, record.place)
-    doubts = [reading for reading in X.values() if isinstance(reading, Doubt)]
-    if doubts:
-        # One decimal mark settles every column, so it is asked about once.
-        raise Ambiguous(next((d for d in doubts if "whole" in d.settings), doubts[0]))
-    record.taken += _notation(numeric, X)
-    record.cautions += _cautions(columns, numeric)
+    if doubts := [reading for reading in X.values() if isinstance(reading, Doubt)]:
+        raise Ambiguous(_as_one(doubts))
+    record.taken += habits(numeric, X)
+    record.cautions += cautions(columns, numeric)
     return pd.DataFrame(X, cells.index)
-
-
-def _notation(numeric: Columns, X: dict[str, np.ndarray]) -> Iterator[str]:
-    found: dict[str, list[str]] = {}
-    for name, column in numeric.items():
-        for sentence in _habits(column, X[name]):
-            found.setdefault(sentence, []).append(name)
-    for sentence, names in found.items():
-        yield f"{sentence} in {quoted(names)}."
-
-
-def _habits(column: Column, values: np.ndarray) -> Iterator[str]:
-    decimal = next(mark for mark, x in column.readings.items() if x is values)
-    marks = set("".join(number.digits for number in column.numbers.values()))
-    if decimal == "," and "," in marks:
-        yield "A comma was read as the decimal mark"
-    for mark in sorted(marks & set(".,' ") - {decimal}):
-        yield f"The mark {mark!r} was read as lying between thousands"
-    if column.unit:
-        yield f"The unit {column.unit!r} was taken off the numbers"
-    if any(number.sign == "()" for number in column.numbers.values()):
-        yield "Numbers in brackets were read as negative"
-    for mark in column.gap_marks:
-        if not PERHAPS_ZERO.fullmatch(mark):
-            yield f"The mark {mark!r} was read as a gap"
-
-
-def _cautions(columns: Columns, numeric: Columns) -> Iterator[str]:
-    dashed = {
-        name: mark
-        for name, column in numeric.items()
-        for mark in filter(PERHAPS_ZERO.fullmatch, column.gap_marks)
-    }
-    if dashed:
-        yield (
-            f"In {quoted(dashed)}, {quoted(sorted(set(dashed.values())))} was taken "
-            "for a gap. If it stands for zero, write 0 in its place."
-        )
-    commas = _showing(numeric, ",")
-    if commas and _showing(numeric, "."):
-        yield (
-            f"Commas were read as decimal marks in {quoted(commas)}, though other "
-            "columns have points. If they separate a list, name the column in --drop."
-        )
-    mixed = {name: c.words[0] for name, c in columns.items() if c.words and c.is_mixed}
-    if mixed:
-        example = shortened(next(iter(mixed.values())), 60)
-        yield (
-            f"Numbers are mixed with text, or with other units or notations, such as "
-            f"{example!r}, in {quoted(mixed)}. Such columns were left out; to use one, "
-            "write all its numbers in one way."
-        )

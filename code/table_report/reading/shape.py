@@ -31,11 +31,15 @@ class Shape:
         self.uses_last_field = any(row[-1] for row in rows)
         self.gaps = GAPS | {str(mark).casefold() for mark in options.na}
         self.units = {}  # of the columns that are mostly numbers, by their place
+        self.classes = set()  # the words that recur in the others, with their place
         for j, column in enumerate(zip(*rows, strict=True)):
             units = Counter(self._unit(cell) for cell in column if self._counts(cell))
             for unit, count in units.items():
                 if unit is not None and 2 * count > units.total():
                     self.units[j] = unit
+            for cell, count in Counter(filter(self._counts, column)).items():
+                if j not in self.units and count > max(2, len(rows) / 8):
+                    self.classes.add((j, cell))
 
     def _counts(self, cell: str) -> bool:
         return cell.casefold() not in self.gaps and not stands_for_gap(cell)
@@ -46,13 +50,14 @@ class Shape:
         return number.unit if number else None
 
     def numbers_and_words(self, row: list[str]) -> tuple[int, int]:
-        """Count each, in the columns that should hold numbers."""
+        """Count each where numbers belong. A word that is usual counts as a number."""
         fitting = [
             self._unit(row[j]) == unit
             for j, unit in self.units.items()
             if j < len(row) and self._counts(row[j])
         ]
-        return fitting.count(True), fitting.count(False)
+        usual = self.classes.intersection(enumerate(row))
+        return fitting.count(True) + len(usual), fitting.count(False)
 
     def is_wide(self, row: list[str]) -> bool:
         """A title or a note fills far fewer cells than the table's lines."""

@@ -26,6 +26,13 @@ OBSERVATIONS = re.compile(
 )
 
 
+def _holds_names(cells: pd.Series) -> bool:
+    """Numbers can be names too, if they are whole and all different."""
+    if not all(map(split, filter(None, cells))):
+        return True
+    return cells.is_unique and all(map(str.isdigit, cells))
+
+
 def turned(cells: pd.DataFrame, first_column: int, record: Record) -> pd.DataFrame:
     """Turn the table, and index its rows by the file's columns."""
     places = range(first_column, first_column + cells.shape[1])
@@ -34,17 +41,12 @@ def turned(cells: pd.DataFrame, first_column: int, record: Record) -> pd.DataFra
     table = table[(text != "").any(axis=0)]
     check_size(table.size, table.shape[1] - 1)
     has_numbers = table.iloc[:, 1:].apply(lambda row: any(map(split, row)), axis=1)
-    names = [tidy(cell) for cell in table.iloc[0]]
-    if any(re.fullmatch(r"-?\d+[.,]\d+", name) for name in names) and not names[0]:
-        has_names = bool(table.iloc[1:, 0].any())  # unless --header 0 left none
-    else:
-        has_names = True
-    if has_names:
+    names = [""] * table.shape[1]
+    if _holds_names(table.iloc[0, 1:]):
+        names = [tidy(cell) for cell in table.iloc[0]]
         table = table.iloc[1:]
-    else:
-        names = [""] * len(names)
     if has_numbers.any():
-        remarks = table.index.difference(has_numbers.index[has_numbers])
+        remarks = table.index[~has_numbers[table.index]]
         record.leave_out(remarks, "describes the variables")
         table = table.drop(index=remarks)
     record.place = "column"

@@ -63,6 +63,8 @@ def _begins_summaries(block: pd.DataFrame, others: pd.DataFrame) -> bool:
     first = block.iloc[0]
     if not (_is_total(first, others) or _matches(first, others.mean(), others)):
         return False
+    if block.duplicated().any():  # as the centre points of a design are
+        return False
     statistics = [others.mean(), others.std(), others.std(ddof=0), others.median()]
     return all(
         _is_total(row, others)

@@ -113,13 +113,10 @@ def _measurements(
         columns = read_columns(free, options, named.whole)
     X = read_numbers(free, columns, named.whole, file.separator, record)
     refuse_correlations(X)
-    items = score_items(
-        free.drop(columns=X.columns), options.levels, named.keep, record
-    )
-    if text := [
-        name for name in named.keep if name in free and name not in (*X, *items)
-    ]:
-        raise ValueError(f"--keep names text, and not numbers: {quoted(text)}.")
+    text = free.columns.difference(X.columns, sort=False)
+    items = score_items(free, text, options.levels, named.keep, record)
+    if kept := text.difference(items.columns).intersection(named.keep).tolist():
+        raise ValueError(f"--keep names text, and not numbers: {quoted(kept)}.")
     X = pd.concat([X, items], axis=1)
     return X[free.columns.intersection(X.columns)]
 

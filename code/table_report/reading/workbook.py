@@ -33,7 +33,9 @@ def read_workbook(options: Options) -> Cells:
             f"{quoted(sheet['others'])}, which --sheet can pick."
         )
     lines = within_limits(enumerate(sheet["rows"], sheet["first_line"]))
-    return Cells(lines, "", name, sheet["first_column"], taken, _cautions(sheet))
+    return Cells(
+        lines, "", name, sheet["first_column"], taken, _cautions(sheet, options)
+    )
 
 
 def _ask_for_sheet(options: Options) -> dict[str, Any]:
@@ -61,9 +63,9 @@ def _ask_for_sheet(options: Options) -> dict[str, Any]:
     return sheet
 
 
-def _cautions(sheet: dict[str, Any]) -> list[str]:
+def _cautions(sheet: dict[str, Any], options: Options) -> list[str]:
     cautions = []
-    if lines := sheet["hidden_lines"]:
+    if lines := sorted(set(sheet["hidden_lines"]) - set(options.skip)):
         cautions.append(
             f"The sheet hides {numbered('line', lines)}. Hidden lines were read like "
             f"the rest; to leave one out, pass {typed(skip=lines[:1])}."

@@ -37,7 +37,7 @@ def _part(archive: ZipFile, name: str) -> str:
 
 
 def prepared(file: Path, name: str) -> tuple[io.BytesIO, bytes]:
-    """Return a workbook that the reader accepts, and the sheet's markup if it has any."""
+    """Return a workbook that the reader accepts, and any markup of the sheet."""
     source = io.BytesIO(file.read_bytes())
     if not is_zipfile(file):
         return source, b""
