@@ -39,6 +39,7 @@ SAME = {
     "names, one of them a number": CLEAN.assign(model=[*"abcdefghijk", "900"]),
     "labels such as 1A": CLEAN.assign(a=[f"{n // 2}{'AB'[n % 2]}" for n in range(12)]),
     "a list in every row": CLEAN.assign(tags="red;blue", more="a|b"),
+    "lists of any length": CLEAN.assign(tags=["a;" * (2 + n % 4) for n in range(12)]),
     "one number among words": CLEAN.assign(mixed=[*["low"] * 11, "5"]),
     "constant and empty": CLEAN.assign(a=7, b=np.nan),
 }
@@ -79,6 +80,7 @@ TOLD = [
     ("line 2", "Body,Money,Money\n" + TEXT, ""),
     ("line 4", "Exported,today,\nRows,12,\n\n" + TEXT, "--header 4"),
     ("units", f"{HEADER}cm,EUR,%\n{ROWS}", "--skip 2"),
+    ("units", f"{HEADER}-,-,-\n{ROWS}", ""),
     ("repeat", HEADER + "".join([*BODY[:5], HEADER, *BODY[5:]]), ""),
     ("notes", HEADER + "".join([*BODY[:5], "# later\n", *BODY[5:]]), ""),
     ("notes", f"{TEXT}\nSource: our survey, 2024\n", "--skip 15"),

@@ -97,6 +97,7 @@ def test_na_can_name_one_column(read):
         ([*DAYS[1:], "-"], "If it stands for zero"),
         ([f"{n} {'kg' if n % 2 else 'lb'}" for n in DISTINCT], "other units"),
         (["1,2", "3", "2,4"] * 4, "separate a list"),
+        (["red", "blue", "Red."] * 4, "spell them alike"),
         (["a", "b", "Subtotal", "c"] * 3, "within the table"),
     ],
 )
@@ -134,8 +135,8 @@ def test_yes_and_no_are_classes_unless_they_are_a_battery(read):
     assert list(few.classes) == ["q0", "q1", "q2", "smoker"] and list(few.X) == [*TALL]
     assert set(few.classes.q0) == {"no", "yes", ""}
     assert "smoker" in read(None, "--keep smoker").X
-    battery = read(TALL.join(answers))
-    assert battery.X.shape == (200, 7) and battery.classes.empty
+    battery = read(TALL.join(answers).join(answers, rsuffix="b"))
+    assert battery.X.shape == (200, 12) and battery.classes.empty
 
 
 def test_the_label_is_kept_as_typed(read):

@@ -6,7 +6,7 @@ from itertools import takewhile
 import numpy as np
 import pandas as pd
 
-from ..text import series
+from ..text import counted, series
 from .record import Record, quoted
 
 CODE = re.compile(r"-?(9{2,}[78]?|9[78]|88+|77+|[789]|99+\.9+)|-1")
@@ -56,10 +56,15 @@ def _suspects(column: pd.Series) -> dict[float, float]:
 
 
 def _lone_far_value(column: pd.Series) -> list[float]:
+    """In a long tail such a value is no surprise, and the report speaks of skew."""
     values = np.unique(column.dropna())
-    for ordered in (values, values[::-1]):
-        if len(values) > 3 and abs(ordered[0] - ordered[1]) > FAR * np.ptp(ordered[1:]):
-            return [ordered[0]]
+    if len(values) < 4:
+        return []
+    for far, *rest in (values, values[::-1]):
+        span = abs(rest[0] - rest[-1])
+        if abs(far - rest[0]) > FAR * span:
+            middle_half = column.quantile(0.75) - column.quantile(0.25)
+            return [far] if span < FAR * middle_half else []
     return []
 
 
@@ -82,8 +87,9 @@ def blank_codes(X: pd.DataFrame, keep: list[str], record: Record) -> pd.DataFram
     if blanked:
         gaps = X.isin(blanked)
         X = X.mask(gaps)
+        n_cells = counted(gaps.sum().sum(), "cell")
         record.cautions.append(
-            f"Taken for codes that mark a gap, in {gaps.sum().sum():,} cells in all: "
+            f"Taken for codes that mark a gap, in {n_cells} in all: "
             f"{_listed(blanked)}. If a column's values are real, name it in --keep."
         )
     if doubtful:

@@ -54,7 +54,9 @@ class Column:
         """Say whether most cells are amounts, though not in one notation or unit."""
         units = [number.unit for number in self.numbers.values()]
         amounts = sum(not unit or bool(KNOWN_UNIT.fullmatch(unit)) for unit in units)
-        return 2 * amounts > len(self.numbers.keys() | self.words)
+        return amounts > FEW_WORDS and 2 * amounts > len(
+            self.numbers.keys() | self.words
+        )
 
 
 Columns = dict[str, Column]

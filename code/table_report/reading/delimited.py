@@ -24,6 +24,8 @@ QUOTED = re.compile(r"\"[^\"]*\"|['\"]")
 
 def read_delimited(options: Options) -> Cells:
     text, encoding = _decoded(options)
+    if not text.strip():
+        raise ValueError("The file is empty, and so has no rows.")
     separator = options.sep or _separator(text)
     taken = []
     if encoding not in ("utf_8", options.encoding):
@@ -70,13 +72,12 @@ def _decoded_as(data: bytes, encoding: str) -> str:
 
 
 def _typical_lines(text: str) -> str:
-    """Return a few lines with a middling number of marks, so no title and no note."""
+    """Return lines with middling numbers of marks, and so no title and no note."""
     unquoted = QUOTED.sub("x", text[:SAMPLE])
     lines = [re.sub(" +", " ", line).strip(" ") for line in unquoted.splitlines()]
     lines = [line for line in lines if line.strip(",;\t|") and line[0] != "#"]
     lines.sort(key=lambda line: [*map(line.count, "\t;|, ")])
-    middle = len(lines) // 2
-    return "\n".join(lines[max(middle - 1, 0) : middle + 2])
+    return "\n".join(lines[len(lines) * k // 20] for k in range(6, 15) if lines)
 
 
 def _separator(text: str) -> str:

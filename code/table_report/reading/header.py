@@ -13,7 +13,7 @@ from .shape import Shape, extent
 
 RUN = 3  # the data have begun when this many lines in a row hold numbers
 MOST_ABOVE = 1000  # lines
-YEAR = re.compile(r"(19|20)\d\d")
+YEAR = re.compile(r"(1[89]|20)\d\d")
 
 
 def _lines_of_words(lines: Lines, shape: Shape) -> list[int]:

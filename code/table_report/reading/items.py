@@ -11,7 +11,8 @@ from .doubts import typed
 from .record import Record, quoted
 
 BATTERY = 3  # columns; fewer on one scale are more often classes of rows
-YES_NO_BATTERY = 5  # side by side, since ordinary tables have several such classes
+SHARING = 5  # columns with the same unknown words
+YES_NO_BATTERY = 8  # side by side, since ordinary tables have several such classes
 MOST_LEVELS = 9
 
 
@@ -126,7 +127,7 @@ def _offer_levels(words: dict[str, set[str]], record: Record) -> None:
         for shared in small
     }
     shared = max(sorted(sharing), key=lambda key: len(sharing[key]), default=())
-    if len(sharing.get(shared, [])) >= YES_NO_BATTERY:
+    if len(sharing.get(shared, [])) >= SHARING:
         record.cautions.append(
             f"The columns {quoted(sharing[shared])} share a few words, and were left "
             "out. If those are answers on a scale, put them in order from the lowest, "

@@ -1,5 +1,7 @@
 """The columns by which to name, group and colour the rows."""
 
+import unicodedata
+
 import pandas as pd
 
 from ..options import MOST_CLASSES, Options
@@ -60,6 +62,22 @@ def classes(cells: pd.DataFrame, label: list[str], text: pd.Index) -> pd.DataFra
         if label or 2 <= count <= min(MOST_CLASSES, len(cells) / 3):
             found[name] = cells[name].map(spellings)
     return pd.DataFrame(found, cells.index, dtype=object)
+
+
+def warn_of_spellings(classes: pd.DataFrame, record: Record) -> None:
+    """Name labels such as "red" and "Red.", which may well be one."""
+    alike = {}
+    for name, column in classes.items():
+        seen: dict[str, str] = {}
+        for label in sorted(set(column)):
+            stem = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+            if len(stem) > 2 and seen.setdefault(stem, label) != label:
+                alike[name] = [seen[stem], label]
+    if alike:
+        record.cautions.append(
+            f"Labels such as {quoted(next(iter(alike.values())))} count as different "
+            f"classes in {quoted(alike)}. If they are one, spell them alike."
+        )
 
 
 def rounded_identifiers(cells: pd.DataFrame, record: Record) -> list[str]:

@@ -38,7 +38,8 @@ def _is_uneven(row: list[str], names: list[str], fewest: int) -> bool:
 def _units(body: Lines, shape: Shape) -> list[int]:
     def holds_words(line: int) -> bool:
         numbers, words = shape.numbers_and_words(body[line])
-        return words > numbers
+        only_dashes = not "".join(body[line]).strip("-–—=:[] ")
+        return words > numbers or only_dashes
 
     lines = list(takewhile(holds_words, body))
     return lines if len(lines) <= MOST_HEADINGS else []

@@ -1,5 +1,6 @@
 """One cell as a number: its sign, its digits and its unit."""
 
+import math
 import re
 from typing import NamedTuple
 
@@ -66,6 +67,6 @@ def value(cell: str, allowed: dict[str, Style]) -> float | None:
     """Read a cell on its own, in the first style that fits."""
     if number := split(cell):
         for style in allowed.values():
-            if style.fits(number.digits):
+            if style.fits(number.digits) and math.isfinite(style.read(number)):
                 return style.read(number)
     return None

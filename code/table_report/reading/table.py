@@ -20,6 +20,7 @@ from .labels import (
     nameless_first,
     rounded_identifiers,
     row_names,
+    warn_of_spellings,
 )
 from .layout import lay_out
 from .names import Named, named_columns, with_distinct_names
@@ -154,6 +155,8 @@ def _read_cells(file: Cells, options: Options, record: Record) -> Table:
     # 4. Find what to call the rows.
     unique = first_unique(raw, [*text, *columns_out.get(ROW_NUMBERS, [])])
     label_columns = list(dict.fromkeys((named.id or unique) + group + named.task))
+    by_class = classes(cells, named.label, text.difference(group, sort=False))
+    warn_of_spellings(by_class, record)
     return Table(
         X=X,
         tasks=tasks,
@@ -166,7 +169,7 @@ def _read_cells(file: Cells, options: Options, record: Record) -> Table:
         rows_out=record.rows_out | rows_out,
         renamed=renamed,
         cautions=record.cautions,
-        classes=classes(cells, named.label, text.difference(group, sort=False)),
+        classes=by_class,
         taken=record.taken,
         place=record.place,
         doubts=[],

@@ -36,6 +36,15 @@ def _part(archive: ZipFile, name: str) -> str:
     return ""
 
 
+def _markup(archive: ZipFile, part: str) -> bytes:
+    """Refuse early a sheet that is small only while it is compressed."""
+    if archive.getinfo(part).file_size <= MOST_MARKUP:
+        markup = archive.read(part)
+        if markup.count(b"<v>") <= MOST_CELLS:
+            return markup
+    raise ValueError(f"The sheet has too many cells. The limits are {LIMITS}.")
+
+
 def prepared(file: Path, name: str) -> tuple[io.BytesIO, bytes]:
     """Return a workbook that the reader accepts, and any markup of the sheet."""
     source = io.BytesIO(file.read_bytes())
@@ -46,11 +55,7 @@ def prepared(file: Path, name: str) -> tuple[io.BytesIO, bytes]:
         part = _part(archive, name) if {BOOK, LINKS} <= set(parts) else ""
         if part not in parts:
             return source, b""
-        if archive.getinfo(part).file_size > MOST_MARKUP:
-            raise ValueError(
-                f"The sheet {name!r} is too large. The limits are {LIMITS}."
-            )
-        markup, n_errors = NEW_ERROR.subn(b"<v>#N/A</v>", archive.read(part))
+        markup, n_errors = NEW_ERROR.subn(b"<v>#N/A</v>", _markup(archive, part))
         if n_errors:
             source = io.BytesIO()
             with ZipFile(source, "w") as copy:
