@@ -1,6 +1,7 @@
 """The command: analyse a table, or render an edited report again."""
 
 import os
+import shlex
 import signal
 import sys
 import tempfile
@@ -30,15 +31,26 @@ def _say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def _new_source(file: Path, folder: Path, settings: dict[str, Any]) -> tuple[str, str]:
-    """Analyse the table here, where progress shows; return the report and its gist."""
+def _new_source(
+    file: Path, folder: Path, settings: dict[str, Any], placing: Sequence[str] = ()
+) -> tuple[str, str]:
+    """Analyse the table here, where progress shows; return the report and its gist.
+
+    `placing` holds the options that said where to write, for a refusal to repeat.
+    """
     from .analysis import analyse  # slow to import, so --help does not wait
     from .prose.terminal import gist
+    from .reading.doubts import refusal
+    from .reading.table import read_table
     from .wording import reworded
 
     _say(f"Reading {file.name}")
+    options = Options(file, **settings)
     try:
-        analysis = analyse(Options(file, **settings), verbose=True)
+        table = read_table(options)
+        if table.doubts:
+            raise ValueError(" ".join([refusal(table, options), *placing]))
+        analysis = analyse(options, table, verbose=True)
     except ValueError as error:
         raise ValueError(reworded(error)) from None
     return fill_template(file, folder, settings), gist(analysis)
@@ -79,8 +91,12 @@ def _render_and_publish(source: Source, stage: Path, to: Destination) -> str:
 
 
 def _report_on_table(
-    file: Path, folder: Path, overwrite: bool, settings: dict[str, Any]
+    file: Path, out: Path | None, overwrite: bool, settings: dict[str, Any]
 ) -> None:
+    folder = (out or Path("results")).resolve()
+    placing = [f"--out {shlex.quote(str(folder))}"] if out else []
+    if overwrite:
+        placing.append("--overwrite")
     subject = subject_of(file, settings.get("sheet"), folder)
     to = Destination(folder, subject, None, overwrite)
     if file.is_file():  # otherwise the reading has the better refusal
@@ -88,7 +104,7 @@ def _report_on_table(
         check_free(to, list(_outputs(to)))
     check_quarto()
     with _stage() as stage:
-        text, gist = _new_source(file, folder, settings)
+        text, gist = _new_source(file, folder, settings, placing)
         (stage / "report.qmd").write_text(text, encoding="utf-8")
         written = _render_and_publish(Source("report.qmd", text), stage, to)
     print(f"{gist}{written}")
@@ -117,7 +133,7 @@ def run(
     check_packages()
     file = file.parent.resolve() / file.name  # a link keeps its own name
     if file.suffix.lower() != ".qmd":
-        _report_on_table(file, (out or Path("results")).resolve(), overwrite, settings)
+        _report_on_table(file, out, overwrite, settings)
     elif out or settings:
         raise ValueError(
             "An edited report is rendered in its own folder, and takes its options "

@@ -17,6 +17,7 @@ from .differences import Difference, differences
 from .folder import STAGE
 from .names import distinct
 from .options import OWN_SCALE_ROWS, SCALES, Options
+from .reading.doubts import typed
 from .reading.table import Table, read_table
 from .text import LONGEST_NAME, escaped
 from .wording import warnings_to_show
@@ -34,6 +35,13 @@ class Analysis:
     scores: pd.DataFrame
     classes: Classes | None
     differences: list[Difference]
+
+    @property
+    def cautions(self) -> list[str]:
+        """Only a saved report goes on past a doubt, so that it still renders."""
+        guess = "The likeliest reading was used, as by"
+        doubts = [f"{d} {guess} {typed(**d.settings)}." for d in self.table.doubts]
+        return [*doubts, *self.table.cautions]
 
     @property
     def labels(self) -> pd.DataFrame:
@@ -68,10 +76,10 @@ def _scale(options: Options, table: Table) -> bool | str:
     return "task" if fewest_rows >= OWN_SCALE_ROWS else True
 
 
-def _analyse(options: Options, verbose: bool) -> Analysis:
-    table = read_table(options)
+def _analyse(options: Options, table: Table | None, verbose: bool) -> Analysis:
+    table = table or read_table(options)
     scale = _scale(options, table)
-    labels = candidates(table, asked=options.label is not None)
+    labels = candidates(table, options)
     n_components = "auto" if options.components is None else options.components
     n_nonzero = "auto" if options.variables is None else options.variables
     max_work = QUICK_WORK if options.max_work is None else options.max_work
@@ -100,10 +108,15 @@ def _analyse(options: Options, verbose: bool) -> Analysis:
     return Analysis(options, table, scale, found, shown, scores, classes, odd)
 
 
-def analyse(options: Options, verbose: bool = False) -> Analysis:
-    """Under the command, analyse once and let the HTML and the PDF share the result."""
+def analyse(
+    options: Options, table: Table | None = None, verbose: bool = False
+) -> Analysis:
+    """Under the command, analyse once and let the HTML and the PDF share the result.
+
+    The `table` is what `read_table` gives for these options, if that is known already.
+    """
     stage = os.environ.get(STAGE)
     cache = stage and Path(stage, ".cache")
     memory = Memory(cache, verbose=0)
-    cached = memory.cache(_analyse, ignore=["verbose"])
-    return cached(options, verbose)
+    cached = memory.cache(_analyse, ignore=["table", "verbose"])
+    return cached(options, table, verbose)

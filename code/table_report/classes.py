@@ -7,7 +7,9 @@ from scipy.stats import beta
 
 from sparsepc.evidence.confirmation import LEVEL
 
-from .options import MOST_CLASSES
+from .options import MOST_CLASSES, Options
+from .reading.columns import read_column
+from .reading.notation import styles
 from .reading.table import Table
 
 FEWEST_ROWS = 5  # a smaller class can stand apart by luck
@@ -51,11 +53,11 @@ class Classes:
         return sets
 
 
-def _categories(column: pd.Series) -> pd.Series:
+def _categories(column: pd.Series, options: Options) -> pd.Series:
     """Return a few classes: the labels, the commonest of them, or quarters by size."""
-    typed = column.mask(column == "")
-    labels = typed.groupby(typed.str.casefold()).transform("first")
-    numbers = pd.to_numeric(labels, errors="coerce")
+    labels = column.mask(column == "")
+    read = read_column(column.to_numpy(object), styles(options), options.thousands)
+    numbers = pd.Series(read.values, column.index)
     numeric = numbers.count() == labels.count()
     if labels.nunique() <= MOST_CLASSES:
         order = (numbers if numeric else labels).dropna().sort_values().index
@@ -78,14 +80,14 @@ def _quartiles(numbers: pd.Series, typed: pd.Series) -> pd.Series:
     return quarters.map(names).astype(pd.CategoricalDtype(list(names.values())))
 
 
-def candidates(table: Table, asked: bool) -> list[pd.Series]:
+def candidates(table: Table, options: Options) -> list[pd.Series]:
     """Return each column that divides the rows in use into a few classes."""
     in_use = table.classes.loc[table.X.index]
     found = []
     for name, column in in_use.items():
-        if column[column != ""].str.casefold().nunique() > 1:
-            found.append(_categories(column).rename(name))
-        elif asked:
+        if column[column != ""].nunique() > 1:
+            found.append(_categories(column, options).rename(name))
+        elif options.label is not None:
             raise ValueError(f"--label {name!r} needs two different values or more.")
     return found
 

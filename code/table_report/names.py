@@ -37,7 +37,7 @@ def _telling_words(family: list[str], most: int) -> dict[str, str]:
     shared = set.intersection(*(set(WORD.findall(name)) for name in family))
     labels = {}
     for name in family:
-        runs = []
+        runs: list[str] = []
         for is_shared, words in groupby(WORD.findall(name), shared.__contains__):
             run = "".join(words)
             if is_shared and len(run) > STEM:

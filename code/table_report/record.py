@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from .options import Options
 from .saved import Source
 
 RECORD = ".report-checksums.json"
@@ -38,11 +39,12 @@ def checksum(path: Path) -> str:
 
 
 def _default_sheet(file: Path) -> str | None:
-    from python_calamine import CalamineError, CalamineWorkbook  # part of the extra
+    from .reading.workbook import ask_for_sheet, is_workbook  # needs the extra
 
-    if file.is_file():
-        with suppress(CalamineError, OSError), CalamineWorkbook.from_path(file) as book:
-            return book.sheet_names[0]
+    options = Options(file)
+    with suppress(ValueError, OSError):  # the reading will name the fault
+        if is_workbook(options):
+            return str(ask_for_sheet(options)["name"])
     return None
 
 

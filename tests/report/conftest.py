@@ -1,5 +1,6 @@
 import pandas as pd
 import pytest
+from reader import Reader
 
 from table_report.report import Report
 
@@ -14,3 +15,8 @@ def report_on(tmp_path, monkeypatch):
         return Report("t.csv", **options)
 
     return make
+
+
+@pytest.fixture
+def read(tmp_path):
+    return Reader(tmp_path)

@@ -11,10 +11,12 @@ import lxml.html
 import numpy as np
 import pandas as pd
 import pytest
+from playwright.sync_api import sync_playwright
 from pypdf import PdfReader
 
 from frozen import run_chapters
 from sparsepc.studies.store import PROJECT
+from table_report.figures.canvas import STYLE
 
 needs_quarto = pytest.mark.skipif(not shutil.which("quarto"), reason="needs Quarto")
 FILES = ["loadings.csv", "report.html", "report.pdf", "report.qmd", "scores.csv"]
@@ -60,9 +62,28 @@ def home(tmp_path_factory):
 def test_the_report_is_whole_and_asks_for_no_other_file(home):
     assert listed(home / "out/first") == FILES
     page = lxml.html.parse(home / "out/first/report.html")
-    assert len(page.xpath("//img[@alt]")) == 4
-    assert all(url.startswith("data:") for url in page.xpath("//@src | //link/@href"))
-    assert "Do the tasks agree?" in page.xpath("//h2/text()")
+    assert len(page.xpath("//picture[source]/img[@alt]")) == 5
+    addresses = page.xpath("//@src | //@srcset | //link/@href")
+    assert all(url.startswith("data:") for url in addresses)
+    assert "What the tasks share" in page.xpath("//h2/text()")
+
+
+@needs_quarto
+@pytest.mark.parametrize("width", [390, 620, 800, 1280])
+def test_the_figures_are_legible_on_any_screen(home, width):
+    browser = os.environ.get("SPARSEPC_BROWSER") or shutil.which("chromium")
+    if not browser:
+        pytest.skip("needs Chromium")
+    with sync_playwright() as playwright:
+        screen = {"width": width, "height": 800}
+        page = playwright.chromium.launch(executable_path=browser).new_page(
+            viewport=screen
+        )
+        page.goto((home / "out/first/report.html").as_uri())
+        zooms = page.evaluate("[...document.images].map(i => i.width / i.naturalWidth)")
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+    pixels = STYLE["font.size"] * 96 / 72
+    assert len(zooms) == 5 and pixels * min(zooms) >= 9
 
 
 @needs_quarto
@@ -74,7 +95,7 @@ def test_names_stay_text_everywhere(home):
     for name in NAMES:
         assert name in cells
         assert printed.count(name) >= 2  # in the figure and in the table
-    assert "$a$ (20)" in printed and "=<i> (20)" in printed
+    assert "$a$" in printed and "=<i>" in printed
     assert "en-GB" not in printed + page.findtext(".//title")
     saved = pd.read_csv(out / "loadings.csv").variable
     assert saved.tolist() == ["'" * (name[0] in "=@-") + name for name in NAMES]

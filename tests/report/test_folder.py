@@ -48,7 +48,7 @@ def run(tmp_path, monkeypatch, analysed):
     for name in ("t.csv", "u.csv", "other/t.csv"):
         Path(name).write_text("a,b\n1,2\n")
 
-    def new_source(file, folder, settings):
+    def new_source(file, folder, settings, placing):
         analysed.append(file)
         return fill_template(file, folder, settings), ""
 

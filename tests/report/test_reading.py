@@ -5,7 +5,7 @@ import csv
 import numpy as np
 import pandas as pd
 import pytest
-from test_reading_tools import (
+from reader import (
     BODY,
     CLEAN,
     GROUPED,
@@ -13,7 +13,6 @@ from test_reading_tools import (
     TEXT,
     TOTALS,
     assert_clean,
-    reader,  # noqa: F401
 )
 
 from table_report.reading import cells

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from test_reading_tools import CLEAN, assert_clean, reader  # noqa: F401
+from reader import CLEAN, assert_clean
 
 RNG = np.random.default_rng(2)
 DISTINCT = RNG.choice(np.arange(10_000, 90_000), 12, replace=False)
@@ -97,7 +97,6 @@ def test_na_can_name_one_column(read):
         ([*DAYS[1:], "-"], "If it stands for zero"),
         ([f"{n} {'kg' if n % 2 else 'lb'}" for n in DISTINCT], "other units"),
         (["1,2", "3", "2,4"] * 4, "separate a list"),
-        (["red", "blue", "Red."] * 4, "spell them alike"),
         (["a", "b", "Subtotal", "c"] * 3, "within the table"),
     ],
 )
@@ -142,3 +141,10 @@ def test_yes_and_no_are_classes_unless_they_are_a_battery(read):
 def test_the_label_is_kept_as_typed(read):
     table = read(CLEAN.assign(dose=["01", "2.0", "NA"] * 4), "--label dose")
     assert table.classes.dose.tolist() == ["01", "2.0", ""] * 4
+
+
+def test_spellings_of_a_class_are_one_unless_they_are_short(read):
+    table = read(CLEAN.assign(a=["red", "blue", "Red.", "red"] * 3, b=["Aa", "AA"] * 6))
+    assert set(table.classes.a) == {"red", "blue"}
+    assert set(table.classes.b) == {"Aa", "AA"}
+    assert "'Red.' and 'red'" in table.taken[0]

@@ -1,24 +1,28 @@
 """What is ambiguous is asked about once, with a command that settles it."""
 
+import os
 import shlex
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
-from test_reading_tools import (
+from reader import (
     BODY,
     CLEAN,
     TEXT,
     assert_clean,
     options_from,
-    reader,  # noqa: F401
 )
+from words import said
 
+from table_report import __main__ as command
 from table_report.reading.doubts import refusal
 from table_report.reading.table import read_table
+from table_report.report import Report
 
 PAY = ["1.244", "945", "850", "2.010"] * 3
+NUMBERED = "7157,19560,672\n" + "".join(BODY)
 RNG = np.random.default_rng(1)
 LEVELS = RNG.normal(8, 2, (40, 1)) + RNG.normal(0, 0.3, (40, 12))
 GENES = pd.DataFrame(LEVELS.round(2)).add_prefix("sample_").add_prefix("g", axis=0)
@@ -51,7 +55,7 @@ def usual_command(monkeypatch):
         (TEXT + "1,inf,3\n", "Line 14 has 'inf'", "--na income=inf"),
         (TEXT + "1,a=b c,3\n", "'a=b c'", "--na 'income=a=b c'"),
         (TEXT + "-x,-x,3\n", "'größe' and 'income'", "--na=-x"),
-        ("".join(BODY), "--header 1", "--header 0"),
+        (NUMBERED, "--header 1", "--header 0"),
         (GENES.to_csv(), "on its side", "--transpose"),
     ],
     ids=range(9),
@@ -77,12 +81,12 @@ def test_three_causes_make_one_message_that_keeps_the_options_given(read):
 
 def test_the_command_is_named_as_it_was_run(read, monkeypatch):
     monkeypatch.setenv("TABLE_REPORT_COMMAND", "./run analyse")
-    assert "\n  ./run analyse /" in refusal(read("".join(BODY)), read.options)
+    assert "\n  ./run analyse /" in refusal(read(NUMBERED), read.options)
 
 
 def test_a_fault_names_the_doubts_found_before_it(read):
     with pytest.raises(ValueError, match=r"needs 10 rows.*--header 0"):
-        read("".join(BODY[:8]))
+        read("".join(NUMBERED.splitlines(keepends=True)[:8]))
 
 
 def test_each_reading_of_a_mark_before_three_digits(read):
@@ -124,3 +128,25 @@ def test_rows_may_be_observations_after_all(read):
     table = read(years.to_csv())
     assert not table.doubts and not table.cautions
     assert "on its side" in read(GENES.iloc[:, :6].to_csv()).cautions[0]
+
+
+def test_a_first_line_like_the_rest_is_data(read):
+    table = read("".join(BODY))
+    np.testing.assert_array_equal(table.X, CLEAN)
+    assert not table.doubts and "no names" in table.taken[0]
+
+
+def test_a_new_report_is_refused_and_a_saved_one_says_what_it_took(
+    read, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(command, "check_quarto", lambda: None)
+    monkeypatch.setenv(command.STAGE, "")
+    read(CLEAN.assign(pay=PAY))
+    out = tmp_path / "my results"
+    with pytest.raises(ValueError, match="more than one way") as refused:
+        command.run(read.options.file, out=out)
+    last = shlex.split(str(refused.value).splitlines()[-1])
+    assert last[-4:] == ["--whole", "pay", "--out", str(out)] and not out.exists()
+    os.environ[command.STAGE] = ""  # the command's own folder is gone
+    verdict = said(Report(str(read.options.file)).verdict())
+    assert "The likeliest reading was used, as by --whole pay." in verdict

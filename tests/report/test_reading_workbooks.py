@@ -5,7 +5,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pytest
 from openpyxl import Workbook
 from openpyxl.chart import BarChart
-from test_reading_tools import CLEAN, TEXT, assert_clean, reader  # noqa: F401
+from reader import CLEAN, TEXT, assert_clean
 
 
 @pytest.fixture

@@ -79,7 +79,7 @@ def components(analysis: Analysis) -> Iterator[str]:
 
 
 def warned(analysis: Analysis, most: int = 12) -> str:
-    doubts = analysis.table.cautions[MOST_CAUTIONS:]
+    doubts = analysis.cautions[MOST_CAUTIONS:]
     texts = [*analysis.warnings, *doubts[:most]]
     if len(doubts) > most:
         texts.append(f"And {len(doubts) - most:,} more like those.")

@@ -10,7 +10,8 @@ from sparsepc.evidence.skew import transformed
 
 from ..analysis import Analysis
 from ..options import OWN_SCALE_ROWS
-from ..text import counted, named, plural, series, with_options
+from ..reading.record import numbered
+from ..text import counted, named, series, with_options
 
 
 def _analysed(analysis: Analysis) -> pd.DataFrame:
@@ -29,12 +30,15 @@ def _left_out(analysis: Analysis, used: pd.Index) -> Iterator[str]:
         count = counted(len(names), "column")
         yield f"- {count}, {series(names, 30)}: {with_options(why)}."
 
-    rows_out = table.rows_out | {"named by --skip": analysis.options.skip}
-    for why, lines in rows_out.items():
-        if lines:
-            count = counted(len(lines), "row")
-            where = f"{plural(len(lines), table.place)} {series(lines, 5, str)}"
-            yield f"- {count}, {where}: {with_options(why)}."
+    for why, rows in table.rows_out.items():
+        yield _rows_left_out(rows, table.place, why)
+    if skipped := analysis.options.skip:
+        yield _rows_left_out(skipped, "line", "named by --skip")
+
+
+def _rows_left_out(rows: Sequence[int], place: str, why: str) -> str:
+    count = counted(len(rows), "row")
+    return f"- {count}, {numbered(place, rows)}: {with_options(why)}."
 
 
 def _gaps(analysis: Analysis, X: pd.DataFrame) -> str:
@@ -57,9 +61,7 @@ def read(analysis: Analysis) -> Iterator[str]:
     table = analysis.table
     X = _analysed(analysis)
     n, p = X.shape
-    source = "The file"
-    if table.sheet:
-        source += f" (the sheet {named(table.sheet)}; `--sheet` picks another)"
+    source = f"The sheet {named(table.sheet)}" if table.sheet else "The file"
     yield (
         f"{source} has {len(table.labels):,} rows and "
         f"{table.n_columns:,} columns. The analysis uses {n:,} rows and these {p:,} "

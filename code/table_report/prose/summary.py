@@ -147,7 +147,7 @@ def _other_components(analysis: Analysis) -> Iterator[str]:
 
 
 def _to_look_at(analysis: Analysis) -> Iterator[str]:
-    doubts = analysis.table.cautions
+    doubts = analysis.cautions
     yield from map(with_options, doubts[:MOST_CAUTIONS])
     differing = tasks.to_look_at(analysis)
     yield from differing[:MOST_TASKS]

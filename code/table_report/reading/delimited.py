@@ -2,10 +2,10 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterator
 
 from charset_normalizer import from_bytes
+from clevercsv import Detector
 
 from ..options import Options
 from .cells import Cells, within_limits
@@ -18,8 +18,7 @@ SEPARATORS = {
     "|": "vertical bars",
     " ": "spaces",
 }
-SAMPLE = 2_000_000  # characters, enough for some rows of the widest table
-QUOTED = re.compile(r"\"[^\"]*\"|['\"]")
+SAMPLE = 300_000  # characters, in which the separator is found within a second
 
 
 def read_delimited(options: Options) -> Cells:
@@ -71,28 +70,14 @@ def _decoded_as(data: bytes, encoding: str) -> str:
         ) from None
 
 
-def _typical_lines(text: str) -> str:
-    """Return lines with middling numbers of marks, and so no title and no note."""
-    unquoted = QUOTED.sub("x", text[:SAMPLE])
-    lines = [re.sub(" +", " ", line).strip(" ") for line in unquoted.splitlines()]
-    lines = [line for line in lines if line.strip(",;\t|") and line[0] != "#"]
-    lines.sort(key=lambda line: [*map(line.count, "\t;|, ")])
-    return "\n".join(lines[len(lines) * k // 20] for k in range(6, 15) if lines)
-
-
 def _separator(text: str) -> str:
-    sample = _typical_lines(text)
-    sniffer = csv.Sniffer()
-    # Of marks that all recur, the commonest; but commas may also lie within numbers.
-    counts = {mark: sample.count(mark) for mark in ";|"} | {",": sample.count(",") / 2}
-    sniffer.preferred = ["\t", *sorted(counts, key=lambda mark: -counts[mark]), " "]
-    try:
-        return sniffer.sniff(sample, "".join(SEPARATORS)).delimiter
-    except csv.Error:
+    dialect = Detector().detect(text[:SAMPLE], delimiters=list(SEPARATORS))
+    if dialect is None or not dialect.delimiter:
         raise ValueError(
             "The file has no rows that a comma, semicolon, tab, bar or space divides "
             "evenly. If another mark separates the fields, pass it, as in --sep :."
-        ) from None
+        )
+    return str(dialect.delimiter)
 
 
 def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:

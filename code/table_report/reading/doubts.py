@@ -14,10 +14,14 @@ SPELT = {"\t": "tab", " ": "space"}
 
 @dataclass(frozen=True)
 class Doubt:
-    """A cause in plain words, and the fields of `Options` for its likeliest reading."""
+    """A cause in plain words, and the fields of `Options` for its likeliest reading.
+
+    If the doubt `is_slight`, that reading is taken, and the reader is only told.
+    """
 
     sentence: str
     settings: dict[str, Any]
+    is_slight: bool = False
 
     @property
     def options(self) -> list[str]:

@@ -4,12 +4,13 @@ import re
 from itertools import islice
 
 import numpy as np
+import pandas as pd
 
 from ..options import Options
 from .cells import Lines
 from .doubts import Ambiguous, Doubt
 from .notation import styles, value
-from .shape import Shape, extent
+from .shape import SAMPLE, Shape, extent
 
 RUN = 3  # the data have begun when this many lines in a row hold numbers
 MOST_ABOVE = 1000  # lines
@@ -47,13 +48,25 @@ def find_header(lines: Lines, shape: Shape, options: Options) -> int:
     if wordy and not options.transpose:
         return max(wordy, key=merit)
     top = next(line for line, row in lines.items() if shape.is_wide(row))
-    _check_names(lines[top], top, shape, options)
+    _check_names(lines, top, shape, options)
     return top
 
 
-def _check_names(row: list[str], line: int, shape: Shape, options: Options) -> None:
+def _is_like_the_rest(lines: Lines, top: int, shape: Shape, options: Options) -> bool:
+    """Say whether most of a line's numbers lie within the range of their columns."""
+    allowed = styles(options)
+    rows = [row for n, row in lines.items() if n >= top and len(row) == shape.width]
+    places = list(shape.units)[:SAMPLE]
+    values = [[value(row[j], allowed) for j in places] for row in rows[:SAMPLE]]
+    table = pd.DataFrame(values, dtype=float)
+    first = table.iloc[0]
+    rest = table.iloc[1:]
+    return bool(2 * first.between(rest.min(), rest.max()).sum() > first.count())
+
+
+def _check_names(lines: Lines, line: int, shape: Shape, options: Options) -> None:
     """Numbers are names if they are years in order, or go in even steps."""
-    row = shape.aligned(row)
+    row = shape.aligned(lines[line])
     numbers, words = shape.numbers_and_words(row)
     if numbers <= words:
         return
@@ -66,9 +79,15 @@ def _check_names(row: list[str], line: int, shape: Shape, options: Options) -> N
     are_years = all(map(YEAR.fullmatch, cells))
     if not cells or (in_order and (are_years or np.allclose(steps, steps[0]))):
         return
+    are_names = in_order or words > 0 or not row[0] or options.transpose
+    if not are_names and _is_like_the_rest(lines, line, shape, options):
+        sentence = (
+            f"Line {line} holds numbers like those below it, so the columns were taken "
+            f"to have no names. If those are their names, pass --header {line}."
+        )
+        raise Ambiguous(Doubt(sentence, {"header": 0}, is_slight=True))
     sentence = (
         f"Line {line} holds numbers, such as {cells[0]!r}. Pass --header 0 if the "
         f"columns have no names, or --header {line} if those are their names."
     )
-    are_names = in_order or words > 0 or not row[0] or options.transpose
     raise Ambiguous(Doubt(sentence, {"header": line if are_names else 0}))

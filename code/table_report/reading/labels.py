@@ -53,31 +53,37 @@ def row_names(
     return raw[names[0]] if names else None
 
 
-def classes(cells: pd.DataFrame, label: list[str], text: pd.Index) -> pd.DataFrame:
+def _stem(label: str) -> str:
+    """Case can matter in a short label, such as the genotype Aa."""
+    stem = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+    return stem if len(stem) > 2 else label
+
+
+def _usual_spellings(labels: pd.Series) -> dict[str, str]:
+    """Map labels such as "red" and "Red." to the commonest of them."""
+    commonest_first = labels.value_counts().index
+    usual: dict[str, str] = {}
+    return {label: usual.setdefault(_stem(label), label) for label in commonest_first}
+
+
+def classes(
+    cells: pd.DataFrame, label: list[str], text: pd.Index, record: Record
+) -> pd.DataFrame:
     """Return the column of --label, or else the text columns with a few values."""
     found = {}
     for name in label or text:
-        spellings = {cell: tidy(cell) for cell in set(cells[name])}
-        count = len(set(spellings.values()) - {""})
-        if label or 2 <= count <= min(MOST_CLASSES, len(cells) / 3):
-            found[name] = cells[name].map(spellings)
+        typed = cells[name].map({cell: tidy(cell) for cell in set(cells[name])})
+        usual = _usual_spellings(typed)
+        count = len(set(usual.values()) - {""})
+        if not (label or 2 <= count <= min(MOST_CLASSES, len(cells) / 3)):
+            continue
+        found[name] = typed.map(usual)
+        if odd := [spelling for spelling in usual if usual[spelling] != spelling]:
+            record.taken.append(
+                f"In {name!r}, spellings such as {odd[0]!r} and {usual[odd[0]]!r} were "
+                "taken for one class."
+            )
     return pd.DataFrame(found, cells.index, dtype=object)
-
-
-def warn_of_spellings(classes: pd.DataFrame, record: Record) -> None:
-    """Name labels such as "red" and "Red.", which may well be one."""
-    alike = {}
-    for name, column in classes.items():
-        seen: dict[str, str] = {}
-        for label in sorted(set(column)):
-            stem = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
-            if len(stem) > 2 and seen.setdefault(stem, label) != label:
-                alike[name] = [seen[stem], label]
-    if alike:
-        record.cautions.append(
-            f"Labels such as {quoted(next(iter(alike.values())))} count as different "
-            f"classes in {quoted(alike)}. If they are one, spell them alike."
-        )
 
 
 def rounded_identifiers(cells: pd.DataFrame, record: Record) -> list[str]:

@@ -5,7 +5,6 @@ It reads a request as JSON, and writes the sheet with the table, or a fault, lik
 
 import json
 import re
-import resource
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -24,11 +23,8 @@ from ..options import LIMITS, MOST_CELLS, MOST_COLUMNS
 from . import xlsx
 from .record import quoted
 
-BOUNDS = {
-    resource.RLIMIT_AS: 2_000_000_000,
-    resource.RLIMIT_CPU: 120,
-    resource.RLIMIT_CORE: 0,
-}
+MOST_MEMORY = 2_000_000_000
+MOST_SECONDS = 120
 TABLE_ROWS = 10  # a sheet holds a table if this many rows have two numbers
 NUMBER = re.compile(r"\W{0,2}\d[\d.,\s]*\W?")
 
@@ -110,10 +106,22 @@ def _sheet_with_table(file: Path, asked: str | None, point: str) -> dict[str, An
     return max(seen, key=lambda s: sum(bool(c) for row in s["rows"] for c in row))
 
 
-def main() -> None:
-    for kind, bound in BOUNDS.items():
+def _limit_this_process() -> None:
+    import resource  # which Windows lacks
+
+    bounds = {
+        resource.RLIMIT_AS: MOST_MEMORY,
+        resource.RLIMIT_CPU: MOST_SECONDS,
+        resource.RLIMIT_CORE: 0,
+    }
+    for kind, bound in bounds.items():
         with suppress(ValueError, OSError):  # a lower bound is already in force
             resource.setrlimit(kind, (bound, bound))
+
+
+def main() -> None:
+    if sys.platform != "win32":
+        _limit_this_process()
     file, asked, point = json.load(sys.stdin)
     try:
         answer = _sheet_with_table(Path(file), asked, point)

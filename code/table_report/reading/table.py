@@ -20,7 +20,6 @@ from .labels import (
     nameless_first,
     rounded_identifiers,
     row_names,
-    warn_of_spellings,
 )
 from .layout import lay_out
 from .names import Named, named_columns, with_distinct_names
@@ -69,7 +68,7 @@ def read_table(options: Options) -> Table:
     while True:
         record = Record(taken=list(file.taken), cautions=list(file.cautions))
         try:
-            return replace(_read_cells(file, options, record), doubts=doubts)
+            return _with_doubts(_read_cells(file, options, record), doubts)
         except Ambiguous as ambiguous:
             for doubt in ambiguous.doubts:
                 if doubt in doubts:  # its options did not settle it
@@ -80,6 +79,12 @@ def read_table(options: Options) -> Table:
             # How the file was read may well be the cause.
             context = [*map(str, doubts), *record.cautions, *record.taken]
             raise ValueError(" ".join([str(error), *context])) from None
+
+
+def _with_doubts(table: Table, doubts: list[Doubt]) -> Table:
+    slight = [str(doubt) for doubt in doubts if doubt.is_slight]
+    real = [doubt for doubt in doubts if not doubt.is_slight]
+    return replace(table, taken=[*table.taken, *slight], doubts=real)
 
 
 def _read_file(options: Options) -> Cells:
@@ -155,8 +160,7 @@ def _read_cells(file: Cells, options: Options, record: Record) -> Table:
     # 4. Find what to call the rows.
     unique = first_unique(raw, [*text, *columns_out.get(ROW_NUMBERS, [])])
     label_columns = list(dict.fromkeys((named.id or unique) + group + named.task))
-    by_class = classes(cells, named.label, text.difference(group, sort=False))
-    warn_of_spellings(by_class, record)
+    by_class = classes(cells, named.label, text.difference(group, sort=False), record)
     return Table(
         X=X,
         tasks=tasks,

@@ -24,7 +24,7 @@ def is_workbook(options: Options) -> bool:
 
 
 def read_workbook(options: Options) -> Cells:
-    sheet = _ask_for_sheet(options)
+    sheet = ask_for_sheet(options)
     name = sheet["name"] if sheet["others"] else ""
     taken = []
     if name and not options.sheet:
@@ -38,7 +38,7 @@ def read_workbook(options: Options) -> Cells:
     )
 
 
-def _ask_for_sheet(options: Options) -> dict[str, Any]:
+def ask_for_sheet(options: Options) -> dict[str, Any]:
     request = [str(options.file), options.sheet, options.decimal or "."]
     result = subprocess.run(
         [sys.executable, "-P", "-m", f"{__package__}.sheets"],

@@ -4,7 +4,6 @@ import shlex
 
 import numpy as np
 import pandas as pd
-import pytest
 
 from table_report.options import Options, parser
 from table_report.reading.table import read_table
@@ -36,11 +35,6 @@ class Reader:
             (self.folder / name).write_bytes(data)
         self.options = options_from([str(self.folder / name), *shlex.split(typed)])
         return read_table(self.options)
-
-
-@pytest.fixture(name="read")
-def reader(tmp_path):
-    return Reader(tmp_path)
 
 
 def assert_clean(table):
