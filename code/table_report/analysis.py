@@ -9,8 +9,9 @@ from pathlib import Path
 import pandas as pd
 from joblib import Memory
 
-from sparsepc import Examination, examine
+from sparsepc import Examination, JointSparsePCA, examine
 from sparsepc.evidence.examine import QUICK_WORK
+from sparsepc.evidence.skew import transformed
 
 from .classes import Classes, candidates, most_telling
 from .differences import Difference, differences
@@ -32,6 +33,7 @@ class Analysis:
     scale: bool | str
     found: Examination
     warnings: list[str]
+    values: pd.DataFrame  # the columns of the fit, after any transform
     scores: pd.DataFrame
     classes: Classes | None
     differences: list[Difference]
@@ -76,6 +78,16 @@ def _scale(options: Options, table: Table) -> bool | str:
     return "task" if fewest_rows >= OWN_SCALE_ROWS else True
 
 
+def _scores_of_values(
+    values: pd.DataFrame, tasks: pd.Series | None, model: JointSparsePCA
+) -> pd.DataFrame:
+    """In a table sorted by class, taking out the drift takes out the classes too."""
+    by_task = values.groupby(pd.Series(0, values.index) if tasks is None else tasks)
+    centred = values - by_task.transform("mean")
+    scaled = centred / centred.std() if model.scale else centred
+    return scaled.fillna(0) @ model.loadings_
+
+
 def _analyse(options: Options, table: Table | None, verbose: bool) -> Analysis:
     table = table or read_table(options)
     scale = _scale(options, table)
@@ -101,11 +113,16 @@ def _analyse(options: Options, table: Table | None, verbose: bool) -> Analysis:
     shown = warnings_to_show(record.message for record in caught)
     used, components = found.sparse.loadings_.axes
     scores = pd.DataFrame(found.scores, table.X.index, components)
-    classes = most_telling(labels, scores, table.groups)
+    analysed = transformed(table.X[used].to_numpy(float), options.transform, used)
+    values = pd.DataFrame(analysed, table.X.index, used)
+    to_compare = scores
+    if found.fitted_to == "innovations":
+        to_compare = _scores_of_values(values, table.tasks, found.sparse)
+    classes = most_telling(labels, to_compare, table.groups)
     odd = []
     if table.tasks is not None:
         odd = differences(table.X[used], table.tasks, table.groups)
-    return Analysis(options, table, scale, found, shown, scores, classes, odd)
+    return Analysis(options, table, scale, found, shown, values, scores, classes, odd)
 
 
 def analyse(

@@ -64,3 +64,13 @@ def test_the_plot_covers_every_component_in_every_class(report_on, rng, k, narro
     assert all(len(ax.collections) == 2 for ax in figure.axes)
     keys = figure.legends[0].texts if k > 1 else figure.axes[0].get_yticklabels()
     assert [key.get_text() for key in keys] == [r"\$b\$", "_a"]
+
+
+def test_classes_are_compared_on_the_values_when_drift_was_taken_out(report_on, rng):
+    steps = rng.standard_normal((200, 30))
+    steps[:, :3] += rng.standard_normal((200, 1))
+    X = pd.DataFrame(steps.cumsum(axis=0))
+    level = (X / X.std())[[0, 1, 2]].sum(axis=1)
+    report = report_on(X.assign(tide=np.where(level > level.median(), "in", "out")))
+    assert report.found.fitted_to == "innovations"
+    assert "PC1 separates “out” (low) from “in” (high)" in said(report.verdict())

@@ -148,3 +148,19 @@ def test_spellings_of_a_class_are_one_unless_they_are_short(read):
     assert set(table.classes.a) == {"red", "blue"}
     assert set(table.classes.b) == {"Aa", "AA"}
     assert "'Red.' and 'red'" in table.taken[0]
+
+
+def test_the_parts_of_a_date_and_the_codes_of_labels_are_left_out(read):
+    cycle = np.arange(12) % 3
+    extra = {"Year": 2007 + cycle, "month": 1 + 2 * cycle, "day": 3 + cycle**3}
+    extra |= {"kind": [*"xyz"] * 4, "k": (cycle + 1) % 3, "date": 2001 + cycle / 4}
+    assert_clean(table := read(CLEAN.assign(**extra)))
+    assert table.columns_out["numbers the labels of 'kind'; --keep uses it"] == ["k"]
+    kept = read(CLEAN.assign(day=extra["day"], kind=extra["kind"], dose=10 * cycle))
+    assert list(kept.X) == [*CLEAN, "day", "dose"]
+
+
+def test_whole_lines_in_quotation_marks_are_named(read):
+    lines = CLEAN.to_csv().splitlines()
+    with pytest.raises(ValueError, match=r"separates the fields, pass"):
+        read("".join(f'"{line}"\n' for line in lines))

@@ -32,9 +32,9 @@ Cloud = tuple[pd.DataFrame, dict[str, Any]]  # some rows' scores, and how to mar
 
 
 def _clouds(analysis: Analysis) -> list[Cloud]:
-    scores = analysis.scores
     if analysis.classes is None:
-        return [(scores, {"color": BLUE})]
+        return [(analysis.scores, {"color": BLUE})]
+    scores = analysis.classes.scores
     values = analysis.classes.values
     names = values.cat.categories
     clouds = []

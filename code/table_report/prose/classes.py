@@ -6,6 +6,7 @@ import pandas as pd
 
 from ..analysis import Analysis
 from ..classes import TAIL, Classes
+from ..reading.table import GROUPS, TEXT
 from ..tables import markdown_table
 from ..text import escaped, named, percent, series, signed
 
@@ -59,10 +60,20 @@ def _tables(analysis: Analysis, classes: Classes) -> Iterator[str]:
         yield markdown_table(pd.DataFrame(front | cells), widths=widths)
 
 
+def _offer(analysis: Analysis) -> str:
+    """Name the columns that have too many labels to be taken unasked."""
+    out = analysis.table.columns_out
+    row_names = getattr(analysis.table.row_names, "name", None)
+    text = [name for name in out.get(TEXT, []) if name != row_names]
+    names = [*out.get(GROUPS, []), *text]
+    such = f", such as {series(names, 4)}," if names else ""
+    return f"`--label` names a column{such} by which to colour and compare the rows."
+
+
 def by_class(analysis: Analysis) -> Iterator[str]:
     classes = analysis.classes
     if classes is None:
-        yield "`--label` names a column by which to colour and compare the rows."
+        yield _offer(analysis)
         return
     yield (
         f"The colours are those of {named(classes.name)}, which played no part in the "
@@ -73,6 +84,11 @@ def by_class(analysis: Analysis) -> Iterator[str]:
         "ways that these components miss, and their differences can be what makes "
         "the variables go together; `--task` would look within each class."
     )
+    if analysis.found.fitted_to == "innovations":
+        yield (
+            "To compare the classes, the weights were applied to the plain values. "
+            "The scores in `scores.csv` are of what is new in each row, so they differ."
+        )
     yield from _tables(analysis, classes)
     if others := analysis.table.classes.columns.drop(classes.name).tolist():
         yield (

@@ -6,18 +6,11 @@ import numpy as np
 import pandas as pd
 
 from sparsepc.evidence.fitting import MOST_COMPONENTS
-from sparsepc.evidence.skew import transformed
 
 from ..analysis import Analysis
 from ..options import OWN_SCALE_ROWS
 from ..reading.record import numbered
 from ..text import counted, named, series, with_options
-
-
-def _analysed(analysis: Analysis) -> pd.DataFrame:
-    X = analysis.table.X[analysis.found.sparse.loadings_.index]
-    values = transformed(X.to_numpy(float), analysis.options.transform, X.columns)
-    return pd.DataFrame(values, X.index, X.columns)
 
 
 def _left_out(analysis: Analysis, used: pd.Index) -> Iterator[str]:
@@ -59,7 +52,7 @@ def _gaps(analysis: Analysis, X: pd.DataFrame) -> str:
 
 def read(analysis: Analysis) -> Iterator[str]:
     table = analysis.table
-    X = _analysed(analysis)
+    X = analysis.values
     n, p = X.shape
     source = f"The sheet {named(table.sheet)}" if table.sheet else "The file"
     yield (
@@ -93,7 +86,7 @@ def transform(analysis: Analysis) -> str:
 
 def _spread_of_columns(analysis: Analysis) -> str:
     """Say how unequal the columns are before any scaling."""
-    X = _analysed(analysis)
+    X = analysis.values
     tasks = analysis.table.tasks
     if tasks is not None:
         X = X - X.groupby(tasks).transform("mean")
@@ -190,6 +183,8 @@ def lengths(analysis: Analysis) -> str:
     if sizes.min() < sizes.max():
         return f"{series(sizes, 99, str)} of the {p:,} variables"
     each = " each" if k > 1 else ""
+    if sizes[0] == p:
+        return f"all {p:,} variables{each}"
     return f"{sizes[0]:,} of the {p:,} variables{each}"
 
 

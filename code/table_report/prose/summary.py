@@ -47,7 +47,12 @@ def _what_they_predict(analysis: Analysis, within: str) -> str:
     means = held_out_means(analysis).predicted.map(lambda share: percent(share, 1))
     lead, _, clear = lead_over(analysis, "random")
     beats_random = clear and lead > 0
-    luck = "" if beats_random else ", so these lists do not clearly beat others"
+    has_choice = not analysis.found.sparse.components_.all()
+    luck = (
+        ""
+        if beats_random or not has_choice
+        else ", so these lists do not clearly beat others"
+    )
     predict = "predicts" if k == 1 else "predict"
     return (
         f"In held-out rows, {counted(k, 'sparse component')}, "

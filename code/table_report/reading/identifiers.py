@@ -32,6 +32,8 @@ TIME = re.compile(r"(.* )?(\w*time\w*|ts|epoch|unix|created|updated|stamp)( .*)?
 PACKED_DATE = re.compile(
     r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\d{4}|\d{6})?(\.0*)?"
 )
+# The parts of a date, each with its least and greatest value.
+CALENDAR = {"year": (1800, 2100), "month": (1, 12), "day": (1, 31)}
 PER_SECOND = (1, 1e3, 1e6, 1e9)
 LONG = re.compile(r"\d{16,}")
 PADDED = re.compile(r"0\d{2,}")
@@ -68,9 +70,10 @@ def _is_identifier(
 def _is_date(name: str, values: np.ndarray, cells: pd.Series) -> bool:
     low = values.min()
     high = values.max()
-    if low < 10_000:
-        return False
     words = words_of(name)
+    if low < 10_000:
+        first, last = CALENDAR["year"]  # with a fraction, as in 2001.25
+        return words in ("date", "time") and first <= low <= high <= last
     if DATE.fullmatch(words) or all(map(PACKED_DATE.fullmatch, filter(None, cells))):
         return True
     # Days since 1900, as a spreadsheet counts, or seconds or less since 1970.
@@ -81,12 +84,47 @@ def _is_date(name: str, values: np.ndarray, cells: pd.Series) -> bool:
     return in_seconds and bool(TIME.fullmatch(words))
 
 
+def _parts_of_dates(X: pd.DataFrame) -> list[str]:
+    """A day counts only beside a month, since it is often the day of a trial."""
+    found = {}
+    for name, column in X.items():
+        part = words_of(name)
+        if part not in CALENDAR:
+            continue
+        values = column.dropna()
+        if (
+            len(values)
+            and (values % 1 == 0).all()
+            and values.between(*CALENDAR[part]).all()
+        ):
+            found[part] = name
+    if "month" not in found:
+        found.pop("day", None)
+    return list(found.values())
+
+
+def codes_of_text(X: pd.DataFrame, text: pd.DataFrame) -> dict[str, str]:
+    """Return the columns that number the labels of a text column, from 0 or 1."""
+    counts = text.where(text != "").nunique()
+    reasons = {}
+    for name, column in X.loc[:, X.min().isin([0, 1])].items():
+        values = column.dropna()
+        count = values.nunique()
+        if (values % 1).any() or not 1 < count == np.ptp(values) + 1:
+            continue
+        for other in counts.index[counts == count]:
+            pairs = set(zip(values, text.loc[values.index, other], strict=True))
+            if len(pairs) == len({label for _, label in pairs}) == count < len(values):
+                reasons[name] = f"numbers the labels of {other!r}; --keep uses it"
+    return reasons
+
+
 def not_measurements(
     X: pd.DataFrame, cells: pd.DataFrame, nameless: str | None
 ) -> dict[str, str]:
     """Return such columns, each with its reason."""
-    reasons = {}
-    for name, column in X.items():
+    reasons = dict.fromkeys(_parts_of_dates(X), DATES)
+    for name, column in X.drop(columns=list(reasons)).items():
         values = column.dropna().to_numpy()
         if not len(values):
             continue

@@ -122,6 +122,12 @@ def lay_out(cells: Cells, options: Options, record: Record) -> pd.DataFrame:
     """Return the observations' cells by line, under their names as written."""
     lines = _lines_in_use(cells.lines, options)
     shape = Shape(lines, options)
+    if shape.width == 1 and cells.separator:
+        raise ValueError(
+            f"Splitting at {cells.separator!r} leaves one column. If whole lines are "
+            "in quotation marks, split them into columns in a spreadsheet; if another "
+            "mark separates the fields, pass --sep."
+        )
     names, body = _names_and_body(lines, shape, options, record)
 
     def leave_out(found: list[int], why: str) -> None:

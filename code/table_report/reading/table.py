@@ -11,7 +11,7 @@ from .delimited import read_delimited
 from .doubts import Ambiguous, Doubt, settled
 from .gaps import blank_gaps
 from .groups import group_codes
-from .identifiers import ROW_NUMBERS, not_measurements, warn_of_labels
+from .identifiers import ROW_NUMBERS, codes_of_text, not_measurements, warn_of_labels
 from .items import score_items
 from .labels import (
     classes,
@@ -31,6 +31,7 @@ from .usable import check_enough, task_labels, usable_part
 from .workbook import is_workbook, read_workbook
 
 GROUPS = "names the groups of rows"
+TEXT = "text or dates"
 
 
 @dataclass(frozen=True)
@@ -140,11 +141,12 @@ def _read_cells(file: Cells, options: Options, record: Record) -> Table:
     cells = cells.loc[X.index]
     out = _left_out_by_options(named)
     text = raw.columns.difference([*X, *out], sort=False)
-    out |= dict.fromkeys(text, "text or dates")
+    out |= dict.fromkeys(text, TEXT)
 
     # 2. Set aside the columns that label rows, tasks or groups.
     unkept = X.drop(columns=named.keep, errors="ignore")
     out |= not_measurements(unkept, cells, nameless_first(raw, renamed, options))
+    out |= codes_of_text(unkept, cells[[*text, *named.label, *named.task]])
     tasks = task_labels(cells[named.task[0]]) if named.task else None
     rounded = [] if file.separator else rounded_identifiers(cells, record)
     group = group_column(cells.drop(columns=rounded), named, text, tasks)
