@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from words import said
 
+from table_report.figures.canvas import labels
 from table_report.names import distinct
 
 ITEMS = [
@@ -15,18 +16,23 @@ ITEMS = [
 
 
 def test_items_keep_the_words_that_tell_them_apart():
-    labels = distinct([*ITEMS, "age"], 40)
-    assert labels[ITEMS[3]] == "In the last…food too small…"
-    assert labels["age"] == "age"
+    cut = distinct([*ITEMS, "age"], 40)
+    assert cut[ITEMS[3]] == "In the last…food too small…"
+    assert cut["age"] == "age"
+
+
+def test_a_name_is_wrapped_at_an_underscore():
+    names = ["od280/od315_of_diluted_wines", "a_b c"]
+    assert labels(names, names) == ["od280/od315_of_diluted_\nwines", "a_b c"]
 
 
 def test_any_names_get_short_labels_of_their_own(rng):
     pieces = ["a" * 30, "long shared words ", "x", "y_", " ", "…", "名前" * 9, "1"]
     for _ in range(300):
         names = {"".join(rng.choice(pieces, rng.integers(1, 9))) for _ in range(12)}
-        labels = distinct(sorted(names), 30)
-        assert len(set(labels.values())) == len(names)
-        assert max(map(len, labels.values())) <= 35
+        cut = distinct(sorted(names), 30)
+        assert len(set(cut.values())) == len(names)
+        assert max(map(len, cut.values())) <= 35
 
 
 @pytest.mark.parametrize("narrow", [False, True])

@@ -20,6 +20,7 @@ TALLEST = 8.5  # on a page
 
 BLUE = "#0B5D8F"
 LETTERS = 24  # on a line of a label
+BREAK = "\v"  # a space to textwrap, which no tidied name holds
 STYLE: Any = {
     "font.size": 8,
     "axes.titlesize": 9,
@@ -41,10 +42,17 @@ def canvas(narrow: bool, height: float) -> Figure:
     return Figure((NARROW if narrow else WIDE, height), layout="constrained")
 
 
+def _wrapped(name: str) -> str:
+    """Break at underscores as well as at spaces."""
+    marked = name.replace("_", f"_{BREAK}")
+    width = LETTERS + name.count("_", 0, LETTERS)
+    return fill(marked, width, replace_whitespace=False).replace(BREAK, "")
+
+
 def labels(names: Iterable[str], among: Iterable[str]) -> list[str]:
     """Return the names on two lines or so, unlike any that they are `among`."""
     cut = distinct(among, 2 * LETTERS - 4)
-    return plot_labels(fill(cut[name], LETTERS) for name in names)
+    return plot_labels(_wrapped(cut[name]) for name in names)
 
 
 def n_lines(label: str) -> int:

@@ -12,7 +12,7 @@ from ..text import escaped, percent, probability, signed, with_options
 from .summary import MOST_CAUTIONS
 
 MOST_LISTED = 10
-LONGEST_NAME = 200
+LONGEST_NAME = 100  # or a table could outgrow its page
 OVERLAP = 0.5  # two scores that correlate more than this partly repeat each other
 WIDTHS = 32, 12, 9, 13, 17, 10, 7
 CONFIRMED = (
