@@ -382,3 +382,24 @@ def test_unrelated_switches_that_seldom_flip_are_no_finding(rng):
     walks = (flips.cumsum(axis=0) % 2 for flips in tables)
     verdicts = [examine(X[:, X.any(axis=0)], max_work=0).verdict for X in walks]
     assert "found" not in verdicts
+
+
+@pytest.mark.filterwarnings("ignore:The rows seem to be in order")
+@pytest.mark.parametrize("seed", range(6))
+def test_sorting_by_a_sum_does_not_confirm_that_its_parts_are_opposed(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.standard_normal((200, 12))
+    X[:, :2] += 1.5 * rng.standard_normal((200, 1))
+    found = examine(X[np.argsort(X[:, 0] + X[:, 1])], max_work=0)
+    members = found.members
+    assert found.fitted_to == "values"
+    assert (members.weight[members.confirmed] > 0).all()
+
+
+@pytest.mark.filterwarnings("ignore:The rows seem to be in order")
+def test_a_row_with_no_past_has_no_score_of_what_is_new(rng):
+    steps = rng.standard_normal((200, 30))
+    steps[:, :3] += rng.standard_normal((200, 1))
+    found = examine(steps.cumsum(axis=0), max_work=0)
+    assert found.fitted_to == "innovations"
+    assert np.isnan(found.scores[0]).all() and np.isfinite(found.scores[30:]).all()

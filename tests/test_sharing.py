@@ -42,7 +42,7 @@ def test_a_pattern_of_one_task_is_significant_and_not_confirmed(rng):
     found = examine(sites(rng, 0, 0.9, 0, 0), tasks=SITES)
     assert found.members.p_value.min() <= 0.05
     assert found.verdict == "unconfirmed" and not found.members.confirmed.any()
-    assert found.only_in.to_dict() == {"PC1": "b"}
+    assert found.only_in["PC1"].to_dict() == dict.fromkeys(range(4), "b")
     assert "only in task 'b'" in repr(found)
 
 
@@ -70,3 +70,32 @@ def test_a_task_that_lacks_the_columns_has_no_strength(rng):
 def test_without_tasks_there_is_nothing_to_share(rng):
     found = examine(sites(rng, 0.5), 1, 4)
     assert (found.by_task, found.weak_in, found.only_in) == (None, None, None)
+
+
+def test_variables_that_one_task_adds_to_a_shared_block_are_not_confirmed(rng):
+    X = np.vstack([correlated_rows(rng, 200, 12, s, 0.8) for s in (8, 4, 4)])
+    found = examine(X, 1, 8, tasks=np.repeat([*"abc"], 200))
+    assert set(found.members.variable[found.members.confirmed]) == {0, 1, 2, 3}
+    assert found.only_in["PC1"].to_dict() == dict.fromkeys(range(4, 8), "a")
+
+
+def test_a_variable_alone_on_its_list_is_held_to_the_same_rule(rng):
+    found = examine(sites(rng, 0.95, 0, 0, 0), 2, 1, tasks=SITES)
+    assert not found.members.confirmed.any() and found.by_task.notna().all(axis=None)
+
+
+def test_many_visits_do_not_drown_what_lies_between_people(rng):
+    once = correlated_rows(rng, 100, 10, 4, 0.7)
+    people = correlated_rows(rng, 60, 10, 4, 0.7).repeat(8, axis=0)
+    X = np.vstack([once, people + 0.3 * rng.standard_normal(people.shape)])
+    groups = np.r_[np.arange(100), 100 + np.arange(480) // 8]
+    found = examine(X, 1, 4, tasks=groups >= 100, groups=groups)
+    assert found.verdict == "found" and found.by_task.PC1.min() > 0.5
+
+
+def test_gaps_do_not_shrink_a_strength(rng):
+    X = correlated_rows(rng, 2000, 6, 4, 0.6)
+    X[1000:][rng.random((1000, 6)) < 0.6] = np.nan
+    kept = ~np.isnan(X).all(axis=1)
+    found = examine(X[kept], 1, 4, tasks=(np.arange(2000) >= 1000)[kept])
+    np.testing.assert_allclose(found.by_task.PC1, 0.6, atol=0.07)

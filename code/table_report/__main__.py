@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Any
 
@@ -144,6 +145,8 @@ def run(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, TextIOWrapper):  # a terminal may lack a name's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     settings = vars(parser().parse_args(arguments))
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     os.environ["PYTHONSAFEPATH"] = "1"  # or workers would import the reader's numpy.py

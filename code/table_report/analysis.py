@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -37,6 +37,23 @@ class Analysis:
     scores: pd.DataFrame
     classes: Classes | None
     differences: list[Difference]
+
+    def only_in(self, component: str) -> pd.Series:
+        """Return, by variable, the task that alone shows it to be of this component."""
+        only_in = self.found.only_in
+        if only_in is None or component not in only_in:
+            return pd.Series()
+        return only_in[component]
+
+    @cached_property
+    def local(self) -> dict[str, str]:
+        """Return the task of each component that is wholly of one task."""
+        local = {}
+        for name, length in self.found.members.groupby("component").size().items():
+            tasks = self.only_in(name)
+            if len(tasks) == length and tasks.nunique() == 1:
+                local[name] = tasks.iloc[0]
+        return local
 
     @property
     def cautions(self) -> list[str]:
@@ -78,6 +95,13 @@ def _scale(options: Options, table: Table) -> bool | str:
     return "task" if fewest_rows >= OWN_SCALE_ROWS else True
 
 
+def _shuffled(table: Table, seed: int) -> Table:
+    X = table.X.sample(frac=1, random_state=seed)
+    tasks = None if table.tasks is None else table.tasks[X.index]
+    groups = None if table.groups is None else table.groups[X.index]
+    return replace(table, X=X, tasks=tasks, groups=groups)
+
+
 def _scores_of_values(
     values: pd.DataFrame, tasks: pd.Series | None, model: JointSparsePCA
 ) -> pd.DataFrame:
@@ -90,6 +114,8 @@ def _scores_of_values(
 
 def _analyse(options: Options, table: Table | None, verbose: bool) -> Analysis:
     table = table or read_table(options)
+    if options.shuffle:
+        table = _shuffled(table, options.seed)
     scale = _scale(options, table)
     labels = candidates(table, options)
     n_components = "auto" if options.components is None else options.components
@@ -133,7 +159,7 @@ def analyse(
     The `table` is what `read_table` gives for these options, if that is known already.
     """
     stage = os.environ.get(STAGE)
-    cache = stage and Path(stage, ".cache")
+    cache = Path(stage, ".cache") if stage else None
     memory = Memory(cache, verbose=0)
     cached = memory.cache(_analyse, ignore=["table", "verbose"])
     return cached(options, table, verbose)

@@ -34,6 +34,11 @@ class Classes:
     def name(self) -> str:
         return str(self.values.name)
 
+    @property
+    def come_in_runs(self) -> bool:
+        codes = self.values.cat.codes
+        return bool((codes != codes.shift()).mean() < 0.2)
+
     def ranges(self, component: str) -> pd.DataFrame:
         """Return the ends of the bulk of each sizeable class, lowest class first."""
         scores = self.scores[component].groupby(self.values, observed=True)
@@ -64,7 +69,7 @@ def _categories(column: pd.Series, options: Options) -> pd.Series:
         return labels.astype(pd.CategoricalDtype(labels[order].unique()))
     if numeric:
         return _quartiles(numbers, labels)
-    common = labels.value_counts().index[: MOST_CLASSES - 1]
+    common = labels[labels != REST].value_counts().index[: MOST_CLASSES - 1]
     lumped = labels.where(labels.isin(common) | labels.isna(), REST)
     return lumped.astype(pd.CategoricalDtype([*common, REST]))
 
@@ -80,6 +85,11 @@ def _quartiles(numbers: pd.Series, typed: pd.Series) -> pd.Series:
     return quarters.map(names).astype(pd.CategoricalDtype(list(names.values())))
 
 
+def are_centred_away(values: pd.Series, tasks: pd.Series | None) -> bool:
+    """Say whether each task lies in one class, so that all classes' means are zero."""
+    return tasks is not None and values.groupby(tasks).nunique().max() == 1
+
+
 def candidates(table: Table, options: Options) -> list[pd.Series]:
     """Return each column that divides the rows in use into a few classes."""
     in_use = table.classes.loc[table.X.index]
@@ -89,6 +99,8 @@ def candidates(table: Table, options: Options) -> list[pd.Series]:
             found.append(_categories(column, options).rename(name))
         elif options.label is not None:
             raise ValueError(f"--label {name!r} needs two different values or more.")
+    if options.label is None:
+        return [one for one in found if not are_centred_away(one, table.tasks)]
     return found
 
 

@@ -97,6 +97,10 @@ def _all(
     stretched &= (ratios >= LEAST_RATIO) | (ratios <= 1 / LEAST_RATIO)
     factors = means / usual_means
     in_step = (factors / ratios < ALIKE) & (factors / ratios > 1 / ALIKE)
+    # Other units move the largest value too, where a commoner event does not.
+    tops = X.abs().groupby(tasks).max()
+    moved = np.log((tops / _of_median_task(tops)).clip(1e-300))
+    in_step &= moved / np.log(factors.clip(1e-300)) > 0.5
 
     # The first that holds is the one that is named.
     kinds = {
@@ -127,11 +131,14 @@ def differences(
 
 def oddest_pair(
     X: pd.DataFrame, tasks: pd.Series, task: str
-) -> tuple[str, str, float, float]:
+) -> tuple[str, str, float, float] | None:
     """Return the two columns whose correlation there is least like that elsewhere."""
     by_task = X.groupby(tasks)
     Z = (X - by_task.transform("mean")) / by_task.transform("std")
     own = Z[tasks == task].corr()
     others = Z[tasks != task].corr()
-    pair = (own - others).abs().fillna(0).stack().idxmax()
+    gaps = (own - others).abs().stack()
+    if not (gaps > 1e-9).any():
+        return None
+    pair = gaps.idxmax()
     return *pair, own.at[pair], others.at[pair]

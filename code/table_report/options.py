@@ -48,6 +48,7 @@ class Options:
     group: str | None = None
     transform: str | None = None
     label: str | None = None
+    shuffle: bool = False
     transpose: bool = False
     whole: Sequence[str] = ()
     levels: Sequence[str] = ()
@@ -195,6 +196,11 @@ def _add_fit_options(command: argparse.ArgumentParser) -> None:
         choices=SCALES,
         help="standardise the columns (default: yes, or task if every task has ten "
         "rows)",
+    )
+    add(
+        "--shuffle",
+        action="store_true",
+        help="ignore the rows' order, if they were merely sorted",
     )
     add(
         "--max-work",

@@ -12,7 +12,7 @@ UNPRINTABLE = re.compile(
 MARKS = re.compile(r"[!-/:-@\[-`{-~]")
 PLAIN_WORDS = re.compile(r"[^\W_]{1,30}( [^\W_]{1,30})*|")
 LONG_RUN = re.compile(r"(\S{30})(?=\S{10})")
-OPTION = re.compile(r"(?<= )(--[a-z][a-z-]*)")
+OPTION = re.compile(r"(?<= )(--transform (?:log|rank)\b|--[a-z][a-z-]*)")
 LONGEST_NAME = 60  # in prose
 FORMULA = re.compile(r"(?![+-]?\d+(\.\d+)?\Z)[\s\x00]*[=+\-@＝＋－＠]")
 

@@ -28,6 +28,7 @@ SAME = {
     "NA": CLEAN.to_csv(index=False, na_rep="NA"),
     "spaces": TEXT.replace(",", " , "),
     "quotation marks": CLEAN.to_csv(index=False, quoting=csv.QUOTE_ALL),
+    "null bytes": TEXT + "\0" * 8,
     "trailing separator": TEXT.replace("\n", ",\n"),
     "typeset minus": TEXT.replace("-", "−"),
     "decomposed accent": TEXT.replace("ö", "o\u0308"),

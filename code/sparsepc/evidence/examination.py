@@ -7,7 +7,7 @@ import pandas as pd
 
 from .. import migrations
 from ..core.linalg import Array
-from ..core.messages import listing, outline, shown
+from ..core.messages import listing, outline
 from ..estimators.joint import JointSparsePCA
 from ..estimators.power import PowerPCA, SparsePowerPCA
 
@@ -31,11 +31,12 @@ class Examination:
         `correlation` with the score and its 95% interval from `low` to `high`, the
         `stability`, and a `p_value` that allows for the search and for all the others.
         A variable is `confirmed` if that is at most 0.05: it is then related to other
-        columns, which need not make it the best of them, or a cause. No variable of a
-        component in `only_in` is confirmed.
+        columns, which need not make it the best of them, or a cause. One that is in
+        `only_in` is not confirmed.
     fitted_to : str
         "values", or "innovations" if drift in time hid the pattern. The fits and the
-        scores then describe what each row adds to its columns' trends and past.
+        scores then describe what each row adds to its columns' trends and past, so the
+        first few rows may have no score.
     sparse : JointSparsePCA
         The fit, without any total. Its own methods know nothing of tasks or of
         `transform`, so take `scores` from here.
@@ -82,11 +83,13 @@ class Examination:
     by_task : DataFrame of shape (m, k) or None
         With tasks, how strongly each shows each component: the mean correlation, by
         ranks, among its variables there, signed and weighted as in the component.
-        It is near 0 where the pattern is absent, and NaN for a single variable.
+        It is near 0 where the pattern is absent, and NaN where it cannot be measured.
+        With groups it is that within them or between them, whichever is surer.
     weak_in : DataFrame of shape (m, k) or None
         Whether that is, beyond chance, less than half of the leading task's.
     only_in : Series or None
-        For each component that one task shows and the rest do not, that task.
+        By component and variable, the task that alone shows the variable to go with
+        the rest of its list, where there is such a task.
 
     Examples
     --------
@@ -143,7 +146,8 @@ class Examination:
             if confirmed:
                 line += f": {listing(confirmed)}"
             if self.only_in is not None and name in self.only_in:
-                line += f"; only in task {shown(self.only_in[name])}"
+                local = self.only_in[name]
+                line += f"; {len(local)} only in task {listing(local.unique())}"
             lines.append(line)
         return outline(heading, lines)
 

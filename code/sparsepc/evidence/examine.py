@@ -72,8 +72,8 @@ def examine(
     keep : float, optional
         As for `JointSparsePCA`: 0.95 asks for the shortest summary.
     tasks : array or Series of length n, optional
-        Each row's task. Each task is centred on its own mean, and they are pooled. A
-        component that only one task shows is not confirmed.
+        Each row's task. Each task is centred on its own mean, and they are pooled. What
+        only one task shows is not confirmed.
     groups : array or Series of length n, optional
         The person or plot that each row measures. Differences between groups stay in
         the fit, but count as evidence only once for each group.
@@ -176,7 +176,7 @@ def _examination(
     if has_tasks:
         units = dealt_units(fit.sample)
         report = agreement(fit.sample, units, (V**2).sum(axis=0), len(V), rng)
-        across = sharing(fit.sample, fit.model.loadings_)
+        across = sharing(kept_rows(finding.table.sample, fit.kept), fit.model.loadings_)
     members = _pooled_findings(finding.members, across.only_in)
 
     scores = fit.sample.scores(V, X.to_numpy(), table.tasks)
@@ -214,7 +214,8 @@ def _pooled_findings(members: pd.DataFrame, only_in: pd.Series | None) -> pd.Dat
     """What one task alone shows is not confirmed of the pool."""
     if only_in is None:
         return members
-    local = members.component.isin(only_in.index)
+    listed = pd.MultiIndex.from_frame(members[["component", "variable"]])
+    local = listed.isin(only_in.index)
     return members.assign(confirmed=members.confirmed & ~local)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ..core.linalg import Mask
 from ..core.parallel import Workers
 from ..core.shares import observed_correlations
 from ..estimators.joint import JointSparsePCA
@@ -21,6 +22,7 @@ class Finding:
     members: pd.DataFrame
     correlations: pd.DataFrame
     stability: pd.DataFrame
+    confirmed: Mask  # k x p
 
 
 def best_finding(
@@ -32,7 +34,27 @@ def best_finding(
         return of_values
     of_innovations = _finding(table.innovations(), model, p_value, rng)
     counts = [each.members.confirmed.sum() for each in (of_values, of_innovations)]
-    return of_innovations if counts[1] > counts[0] else of_values
+    if counts[1] > counts[0] and not _contradicted(of_innovations, of_values):
+        return of_innovations
+    return of_values
+
+
+def _contradicted(finding: Finding, by: Finding) -> bool:
+    """Say whether some list's confirmed variables, as signed, are opposed in the other.
+
+    If the rows were sorted by a sum, its parts' innovations are opposed for that
+    reason alone, however well the parts themselves agree.
+    """
+    covariance = by.fit.sample.covariance
+    spreads = np.sqrt(covariance.variances).clip(1e-150)
+    V = finding.fit.model.components_
+    for signs in np.sign(V) * finding.confirmed:
+        count = np.count_nonzero(signs)
+        v = signs / spreads
+        variance = covariance.covariance_times(v[None])[0] @ v
+        if count > 1 and variance < count:  # less than if unrelated
+            return True
+    return False
 
 
 def _leads(finding: Finding) -> bool:
@@ -75,4 +97,5 @@ def _finding(
         members=pd.DataFrame(members),
         correlations=pd.DataFrame(linked.T, variables, components),
         stability=pd.DataFrame(said.stability.T, variables, components),
+        confirmed=said.p_values.clip(p_value) <= LEVEL,
     )

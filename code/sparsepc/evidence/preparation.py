@@ -68,12 +68,17 @@ class Prepared:
         """Return an ordered table with each value replaced by what is new in it."""
         layer = self.layers[0]
         new = np.empty(layer.table.shape)
-        new[layer.rows] = np.nan_to_num(layer.table)
-        new[np.isnan(self.sample.table)] = np.nan
+        new[layer.rows] = layer.table
+        gaps = np.isnan(self.sample.table)
+        new[gaps] = np.nan
+        # The first rows have too short a past. They count as nothing new in the fit.
+        filled = np.where(gaps, np.nan, np.nan_to_num(new))
         # A counter has nothing new, and a constant column could not be standardised.
-        new = np.where(np.nanstd(new, axis=0) > 0, new, self.sample.table)
+        varies = np.nanstd(filled, axis=0) > 0
+        new = np.where(varies, new, self.sample.table)
+        filled = np.where(varies, filled, self.sample.table)
         X = pd.DataFrame(new[np.searchsorted(self.distinct, self.copied)], *self.X.axes)
-        return replace(self, X=X, sample=replace(self.sample, table=new))
+        return replace(self, X=X, sample=replace(self.sample, table=filled))
 
 
 def prepare(

@@ -15,7 +15,7 @@ def _tasks_to_draw(analysis: Analysis, most: int) -> pd.Index:
     found = analysis.found
     assert found.agreement is not None
     assert found.weak_in is not None and found.only_in is not None
-    shared = found.weak_in.drop(columns=found.only_in.index)
+    shared = found.weak_in.drop(columns=list(analysis.local))
     claims = {
         "alone": found.agreement.index.isin(found.only_in),
         "weak": shared.any(axis=1),

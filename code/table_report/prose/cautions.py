@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from sparsepc.core.messages import listing
 
 from ..analysis import Analysis
@@ -14,6 +16,22 @@ def _row(analysis: Analysis, line: int) -> str:
     if names is None or not names[line]:
         return f"The row from {place}"
     return f"The row {names[line]!r}, from {place},"
+
+
+def _if_not_time(analysis: Analysis) -> str:
+    """Name any column of labels whose rows lie together."""
+    X = analysis.table.X
+    whole = X.loc[:, (X.fillna(0) % 1 == 0).all()]
+    labels = pd.concat([analysis.table.classes.loc[X.index], whole], axis=1)
+    n_runs = (labels != labels.shift()).sum()
+    counts = labels.nunique()
+    blocks = labels.columns[(n_runs == counts) & counts.between(2, len(X) / 3)]
+    such = f", as those of {listing(blocks[:3])} do" if len(blocks) else ""
+    return (
+        f"If instead they come in blocks{such}, and those are people, sites or "
+        "batches, name the column in --group or --task. If they were merely sorted, "
+        "pass --shuffle for a truer answer."
+    )
 
 
 def dependence(analysis: Analysis) -> Iterator[str]:
@@ -31,14 +49,13 @@ def dependence(analysis: Analysis) -> Iterator[str]:
         yield text
     elif found.dependence == "order":
         yield (
-            "Neighbouring rows are alike, as if sorted or in order of time, so only "
-            "what is new in each row counts as evidence. If they were merely sorted, "
-            "shuffle them for a sharper answer."
+            "Neighbouring rows are alike, as if in order of time, so only what is new "
+            f"in each row counts as evidence. {_if_not_time(analysis)}"
         )
     if found.fitted_to == "innovations":
         yield (
-            "The columns' drift hid their pattern, so the components and scores too "
-            "describe what is new in each row, and not the values themselves."
+            "Little could be confirmed of the values themselves, so the components and "
+            "scores too describe what is new in each row."
         )
     copies = found.copies
     if len(copies):
@@ -63,8 +80,28 @@ def sums(analysis: Analysis) -> Iterator[str]:
             )
 
 
+def _several_rows(analysis: Analysis, lines: pd.Index) -> str:
+    table = analysis.table
+    names = lines if table.row_names is None else table.row_names[lines]
+    which = f"{table.place}s" if table.row_names is None else "those named"
+    text = (
+        f"The fit leaves out {len(lines)} rows that each held too much of a score's "
+        f"sum of squares: {which} {listing(list(names))}. They still have scores."
+    )
+    if analysis.classes is not None:
+        counts = analysis.classes.values[lines].value_counts()
+        if counts.max() > 1:
+            text += f" Of these, {counts.max()} are of the class {counts.idxmax()!r}."
+    return f"{text} Rows that stand apart together can be a finding in themselves."
+
+
 def dominant_rows(analysis: Analysis) -> Iterator[str]:
-    for line, share, set_aside in analysis.found.dominant.itertuples():
+    dominant = analysis.found.dominant
+    aside = dominant.index[dominant.set_aside]
+    if len(aside) > 2:
+        yield _several_rows(analysis, aside)
+        dominant = dominant.drop(index=aside)
+    for line, share, set_aside in dominant.itertuples():
         if set_aside:
             action = "so the components were fitted again without it"
         else:

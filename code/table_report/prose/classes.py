@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from ..analysis import Analysis
-from ..classes import TAIL, Classes
+from ..classes import TAIL, Classes, are_centred_away
 from ..reading.table import GROUPS, TEXT
 from ..tables import markdown_table
 from ..text import escaped, named, percent, series, signed
@@ -35,14 +35,25 @@ def answer(analysis: Analysis) -> Iterator[str]:
     if classes is None:
         return
     question = f"**Do the classes of {named(classes.name)} differ?**"
+    if are_centred_away(classes.values, analysis.table.tasks):
+        yield (
+            f"{question} That cannot be seen here, since each task lies in one class "
+            "and was centred on its own mean. Leave out `--task` to compare them."
+        )
+        return
     shares = classes.shares.sort_values(ascending=False)
     beyond = shares.index[shares > classes.chance]
+    members = analysis.found.members
+    sure = beyond.intersection(members.component[members.confirmed], sort=False)
+    beyond = sure if len(sure) else beyond
     if not len(beyond):
         yield f"{question} Not on these scores, by more than chance would give."
         return
     told = [_on_one_score(analysis, classes, name) for name in beyond[:MOST_TOLD]]
     if len(beyond) > MOST_TOLD:
         told.append(f"They differ less on {series(beyond[MOST_TOLD:], 99, str)}.")
+    if analysis.found.dependence == "order" and classes.come_in_runs:
+        told.append("If the rows are in order of time, drift alone can do that.")
     yield f"{question} {' '.join(told)}"
 
 

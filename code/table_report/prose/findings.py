@@ -28,10 +28,9 @@ CONFIRMED = (
 
 def _describe(analysis: Analysis, j: int, rows: pd.DataFrame) -> Iterator[str]:
     model = analysis.found.sparse
-    only_in = analysis.found.only_in
     name = rows.component.iloc[0]
-    if only_in is not None and name in only_in:
-        task = analysis.named(only_in[name])
+    if name in analysis.local:
+        task = analysis.named(analysis.local[name])
         yield f"**Only {task} shows it, so this is not a pooled finding.**"
     elif not rows.confirmed.any():
         yield "**None of its variables is confirmed, so this is not a finding.**"

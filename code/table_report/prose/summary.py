@@ -15,6 +15,10 @@ from .inputs import lengths
 MOST_NAMED = 6  # of each sign, in a list
 MOST_TASKS = 3
 MOST_CAUTIONS = 6
+CHANGES = (
+    "These are changes, and not levels: here and in the figures, *high* means higher "
+    "than the earlier rows would lead one to expect."
+)
 ANSWERS = {
     "nothing": "No. There is nothing to find.",
     "unconfirmed": "Perhaps. No component is confirmed.",
@@ -23,19 +27,14 @@ ANSWERS = {
 }
 
 
-def _of_one_task(analysis: Analysis) -> pd.Series:
-    """Return the task of each component that shows in one alone."""
-    found = analysis.found
-    if found.only_in is None or found.verdict == "nothing":
-        return pd.Series()
-    return found.only_in
+def _of_one_task(analysis: Analysis) -> dict[str, str]:
+    return {} if analysis.found.verdict == "nothing" else analysis.local
 
 
 def _outcome(analysis: Analysis) -> str:
-    verdict = analysis.found.verdict
-    if verdict == "unconfirmed" and len(_of_one_task(analysis)):
-        return "one task"
-    return verdict
+    found = analysis.found
+    has_local = found.only_in is not None and len(found.only_in) > 0
+    return "one task" if found.verdict == "unconfirmed" and has_local else found.verdict
 
 
 def headline(analysis: Analysis) -> str:
@@ -85,7 +84,7 @@ def _is_anything_there(analysis: Analysis) -> str:
         )
     related = f"Unrelated columns would seldom look so related {p}."
     if outcome == "one task":
-        return f"{related} Analyse that task by itself to learn more."
+        return f"{related} Analyse such a task by itself to learn more."
     return f"{related} {_what_they_predict(analysis, within)}"
 
 
@@ -100,16 +99,25 @@ def _high_where(analysis: Analysis, rows: pd.DataFrame) -> str:
     return f"is high where {', and '.join(clauses)}."
 
 
-def _which_are_confirmed(analysis: Analysis, rows: pd.DataFrame) -> str:
-    doubtful = rows.variable[~rows.confirmed].tolist()
-    if doubtful:
+def _which_are_confirmed(analysis: Analysis, name: str, rows: pd.DataFrame) -> str:
+    if rows.confirmed.all():
+        if len(rows) == 1:
+            return "It is confirmed to go with columns that are not on its list."
+        count = "Both" if len(rows) == 2 else f"All {len(rows):,}"
+        return f"{count} are confirmed."
+    sentences = ["That much is confirmed.", *_in_one_task(analysis, name)]
+    local = rows.variable.isin(analysis.only_in(name).index)
+    if doubtful := rows.variable[~rows.confirmed & ~local].tolist():
         names = series(doubtful, 3, analysis.named)
-        return f"That much is confirmed. Listed too, but not confirmed: {names}."
-    if len(rows) == 1:
-        return "It is confirmed to go with columns that are not on its list."
-    return (
-        "Both are confirmed." if len(rows) == 2 else f"All {len(rows):,} are confirmed."
-    )
+        sentences.append(f"Listed too, but not confirmed: {names}.")
+    return " ".join(sentences)
+
+
+def _in_one_task(analysis: Analysis, name: str) -> Iterator[str]:
+    local = analysis.only_in(name)
+    for task, rows in local.groupby(local):
+        names = series(rows.index, MOST_NAMED, analysis.named)
+        yield f"Only in {analysis.named(task)} does it clearly take in {names}."
 
 
 def _lists(analysis: Analysis) -> Iterator[str]:
@@ -118,7 +126,7 @@ def _lists(analysis: Analysis) -> Iterator[str]:
     for name, rows in found.members.groupby("component", sort=False):
         if rows.confirmed.any():
             pattern = _high_where(analysis, rows[rows.confirmed])
-            surety = _which_are_confirmed(analysis, rows)
+            surety = _which_are_confirmed(analysis, name, rows)
             yield f"- **{name}** {pattern} {surety} {tasks.where(analysis, name)}"
         elif name in local:
             holds_up = rows.p_value.min() <= LEVEL
@@ -127,6 +135,9 @@ def _lists(analysis: Analysis) -> Iterator[str]:
                 f"- {name} shows only in {analysis.named(local[name])}, so it is not a "
                 f"pooled finding. There it {_high_where(analysis, rows)}{doubt}"
             )
+        elif found.verdict != "nothing" and len(analysis.only_in(name)):
+            parts = " ".join(_in_one_task(analysis, name))
+            yield f"- {name} is not a pooled finding. {parts}"
 
 
 def _other_components(analysis: Analysis) -> Iterator[str]:
@@ -134,7 +145,7 @@ def _other_components(analysis: Analysis) -> Iterator[str]:
     names = found.stability.columns
     told = [
         *found.members.component[found.members.confirmed],
-        *_of_one_task(analysis).index,
+        *_of_one_task(analysis),
     ]
     doubtful = names.difference(told, sort=False)
     if len(doubtful):
@@ -166,7 +177,8 @@ def _to_look_at(analysis: Analysis) -> Iterator[str]:
 def summary(analysis: Analysis) -> Iterator[str]:
     yield f"**Is anything there?** {headline(analysis)} {_is_anything_there(analysis)}"
     if lists := list(_lists(analysis)):
-        yield "**Which variables go together?**"
+        of_changes = analysis.found.fitted_to == "innovations"
+        yield f"**Which variables go together?** {CHANGES if of_changes else ''}"
         yield "\n".join(lists)
         yield " ".join(_other_components(analysis))
     yield from classes.answer(analysis)

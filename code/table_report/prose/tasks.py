@@ -65,7 +65,10 @@ def _in_correlation(analysis: Analysis) -> Iterator[str]:
     odd = (report.score - report.low)[report.outlier].sort_values().index
     most = 1 if len(report) == 2 else MOST_TASKS  # two tasks differ only once
     for task in odd[:most]:
-        first, second, own, others = oddest_pair(X, tasks, task)
+        pair = oddest_pair(X, tasks, task)
+        if pair is None:
+            continue
+        first, second, own, others = pair
         yield (
             f"In {analysis.named(task)} the correlations differ from those elsewhere, "
             f"most of all for {analysis.named(first)} with {analysis.named(second)} "
@@ -82,20 +85,25 @@ def to_look_at(analysis: Analysis) -> list[str]:
 
 def where(analysis: Analysis, component: str) -> str:
     """Say which tasks show a pooled component."""
-    weak_in = analysis.found.weak_in
-    if weak_in is None:
+    found = analysis.found
+    if found.by_task is None or found.weak_in is None:
         return ""
-    weak = weak_in.index[weak_in[component]]
-    strong = weak_in.index.difference(weak)
-    if not len(weak):
-        none = (
-            "Neither task" if len(strong) == 2 else f"None of the {len(strong)} tasks"
-        )
-        return f"{none} clearly lacks it."
-    if len(strong) < len(weak):
+    tasks = found.by_task.index
+    weak = tasks[found.weak_in[component]]
+    unknown = tasks[found.by_task[component].isna()]
+    strong = tasks.difference([*weak, *unknown])
+    if len(strong) < len(weak) and not len(unknown):
         names = series(strong, 5, analysis.named)
         return f"It is much weaker, or absent, in every task but {names}."
-    return f"It is much weaker, or absent, in {series(weak, 5, analysis.named)}."
+    sentences = []
+    if len(weak):
+        names = series(weak, 5, analysis.named)
+        sentences.append(f"It is much weaker, or absent, in {names}.")
+    if len(unknown):
+        names = series(unknown, 5, analysis.named)
+        sentences.append(f"It cannot be measured in {names}.")
+    none = "Neither task" if len(tasks) == 2 else f"None of the {len(tasks)} tasks"
+    return " ".join(sentences) or f"{none} clearly lacks it."
 
 
 def picture(analysis: Analysis) -> str:

@@ -11,6 +11,7 @@ from .record import Record, quoted
 
 CODE = re.compile(r"-?(9{2,}[78]?|9[78]|88+|77+|[789]|99+\.9+)|-1")
 SURE = 3  # how often a code occurs, times its distance in ranges of the other values
+UNSURE = 2  # enough for a caution
 FAR = 10  # ranges; a lone value so far off is named, whatever it is
 
 
@@ -18,7 +19,7 @@ def _as_typed(value: float) -> str:
     return str(float(value)).removesuffix(".0")
 
 
-def _weight(codes: np.ndarray, counts: np.ndarray, rest: np.ndarray) -> float:
+def _weight(codes: np.ndarray, counts: np.ndarray, rest: np.ndarray, n: int) -> float:
     """Weigh the sign that values at one end, in order from it, are codes.
 
     An honest tail thins out, whereas a code piles up beyond an empty stretch.
@@ -28,7 +29,7 @@ def _weight(codes: np.ndarray, counts: np.ndarray, rest: np.ndarray) -> float:
     span = np.ptp(rest)
     pile = counts.max()
     size = np.abs(codes).max()
-    if size < 9 and codes[0] > 0:  # 7 and 8 are codes only beside 9
+    if size < 8 and codes[0] > 0:  # 7 is a code only beside 8 or 9
         return 0
     if codes[0] <= -9 and rest.min() >= 0 and (size >= 99 or pile > 2):
         return np.inf
@@ -36,7 +37,11 @@ def _weight(codes: np.ndarray, counts: np.ndarray, rest: np.ndarray) -> float:
     if gap < max(1.5 * steps.max(), span / 4) or (size < 10 and not on_a_scale):
         return 0
     weight = pile * gap / span
-    return min(weight, 1) if size < 10 and pile < 3 else weight
+    if size >= 10:
+        return weight
+    if codes[0] > 0 and counts.sum() > n / 3:  # perhaps a second cluster of answers
+        return min(weight, UNSURE)
+    return weight if pile > 2 else min(weight, 1)
 
 
 def _suspects(column: pd.Series) -> dict[float, float]:
@@ -49,7 +54,7 @@ def _suspects(column: pd.Series) -> dict[float, float]:
         # High codes are positive, and low ones negative.
         run = takewhile(lambda x: CODE.fullmatch(_as_typed(x)), values[:-2])
         for k in range(sum(x * step < 0 for x in run), 0, -1):
-            if weight := _weight(values[:k], counts[:k], values[k:]):
+            if weight := _weight(values[:k], counts[:k], values[k:], column.count()):
                 found |= dict.fromkeys(values[:k], weight)
                 break
     return found
@@ -73,14 +78,52 @@ def _listed(found: dict[str, list[float]]) -> str:
     return f"{series(values, 8, _as_typed)} in {quoted(found)}"
 
 
+def _piles_up(code: float, suspected: set[float], X: pd.DataFrame) -> bool:
+    """Say whether it is far commoner than the next value, in columns that it ends."""
+    neighbour = code
+    while neighbour in suspected:
+        neighbour -= np.sign(code)
+    beyond = (X * np.sign(code) > abs(code)) & ~X.isin(suspected)
+    ending = X.loc[:, ~beyond.any()].to_numpy()
+    return bool((ending == code).sum() > SURE * ((ending == neighbour).sum() + 1))
+
+
+def _sure(suspects: dict[str, dict[float, float]], X: pd.DataFrame) -> set[float]:
+    """Return the codes that one column shows plainly, or that many show together."""
+    weights = pd.DataFrame(suspects, dtype=float)
+    suspected = set(weights.index)
+    has_the_like = X.isin(set(range(70, 110)) - suspected).any(axis=None)
+    sure = set()
+    for code, own in weights.iterrows():
+        # Among counts, one of two digits will sometimes lie far out by chance.
+        ordinary = 10 < code < 100 and has_the_like
+        is_plain = own.max() >= SURE and not ordinary
+        recurs = own.max() >= SURE or own.count() >= SURE
+        if is_plain or (recurs and _piles_up(code, suspected, X)):
+            sure.add(code)
+    return sure
+
+
+def _beyond_the_rest(column: pd.Series, codes: set[float]) -> list[float]:
+    """Return those of the codes that lie at an end, and do not continue a scale."""
+    values = np.unique(column.dropna())
+    found = []
+    for sign, inwards in ((-1, values), (1, values[::-1])):
+        run = list(takewhile(codes.__contains__, inwards[:-2]))
+        while run and (run[-1] * sign < 0 or abs(run[-1] - inwards[len(run)]) <= 1):
+            run.pop()
+        found += run
+    return found
+
+
 def blank_codes(X: pd.DataFrame, keep: list[str], record: Record) -> pd.DataFrame:
-    """Blank the sure codes. One that is sure in any column needs less in the others."""
+    """Blank a sure code in every column where it lies beyond the other values."""
     suspects = {name: _suspects(x) for name, x in X.items() if name not in keep}
-    sure = {code for own in suspects.values() for code in own if own[code] >= SURE}
+    sure = _sure(suspects, X)
     blanked = {}
     doubtful = {}
     for name, own in suspects.items():
-        if codes := [code for code in own if code in sure]:
+        if codes := _beyond_the_rest(X[name], sure):
             blanked[name] = codes
         elif odd := [c for c in own if own[c] > 1] or _lone_far_value(X[name]):
             doubtful[name] = odd

@@ -9,7 +9,7 @@ import pandas as pd
 from ..options import Options
 from .cells import Lines
 from .doubts import Ambiguous, Doubt
-from .notation import styles, value
+from .notation import KNOWN_UNIT, styles, value
 from .shape import SAMPLE, Shape, extent
 
 RUN = 3  # the data have begun when this many lines in a row hold numbers
@@ -42,7 +42,9 @@ def find_header(lines: Lines, shape: Shape, options: Options) -> int:
         row = shape.aligned(lines[line])
         fits = extent(row) <= shape.width <= len(row)
         is_comment = row[0].startswith("#") and len(row[0]) > 1
-        return fits, len(set(row) - {""}), not is_comment, line + 1 in lines
+        names = [row[j] for j in shape.units if j < len(row) and row[j]]
+        are_units = all(map(KNOWN_UNIT.fullmatch, names))
+        return fits, not are_units, len(set(names)), not is_comment, line + 1 in lines
 
     wordy = _lines_of_words(lines, shape)
     if wordy and not options.transpose:

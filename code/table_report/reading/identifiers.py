@@ -25,7 +25,9 @@ SERIAL = re.compile(
     rf"no|nr|{UNIT}( ?{NUMBER})?|(zip|post|postal|bar) ?code|zip|fips|(tele)?phone"
 )
 PERHAPS_LABEL = re.compile(rf"{UNIT}( ?{NUMBER})|subject|respondent|zip|.*code")
-DATE = re.compile(r"(.* )?((birth|start|end|visit)?date(time)?|datum|fecha|dob)( .*)?")
+DATE = re.compile(
+    r"(.* )?(?<!\bto )((birth|start|end|visit)?date(time)?|datum|fecha|dob)( .*)?"
+)
 # These mean a date only if the values could be one.
 DAY = re.compile(r"day|week|month|when|start|end|born|(created|updated)( at| on)?")
 TIME = re.compile(r"(.* )?(\w*time\w*|ts|epoch|unix|created|updated|stamp)( .*)?|.* at")

@@ -80,14 +80,16 @@ def _reading(
     bare = np.abs(as_fraction[as_fraction == as_whole])
     dwarfed = len(set(bare)) > 1 and np.median(bare) > 3 * np.median(marked)
 
-    if not separator and mark == ".":  # a workbook's own numbers are written so
+    # Commas between fields, and a workbook's own numbers, speak for a decimal point.
+    expects_point = separator in (",", "")
+    if mark == "." and not separator:
         decimal = "."
+    elif mark == "." and expects_point and shown == [","]:  # which may be in a list
+        decimal = ""
     elif len(shown) == 1:
         decimal = shown[0]
-    elif separator in (",", "") or (separator != ";" and mark == "."):
-        decimal = "."
     else:
-        decimal = ""
+        decimal = "." if expects_point else ""
     if decimal and not (decimal == mark and dwarfed):
         return column.readings[decimal]
     whole = {"whole": [cells.name]}
@@ -96,7 +98,8 @@ def _reading(
         f"{cells.name!r}, which can be read in two ways. Pass {typed(**whole)} if it "
         f"is a whole number, or --decimal {mark} if it is a fraction."
     )
-    return Doubt(sentence, whole if dwarfed or shown else {"decimal": mark})
+    is_whole = dwarfed or (shown and not expects_point)
+    return Doubt(sentence, whole if is_whole else {"decimal": mark})
 
 
 def _as_one(doubts: list[Doubt]) -> Doubt:

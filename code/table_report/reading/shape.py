@@ -1,12 +1,13 @@
 """What a line of the table looks like, by which to tell the lines that are not."""
 
+import re
 from collections import Counter
 from statistics import median_high, mode
 
 from ..options import Options
 from .cells import Lines
 from .gaps import GAPS, stands_for_gap
-from .notation import split
+from .notation import CURRENCY, split
 
 SAMPLE = 60  # lines, spread over the file
 
@@ -49,10 +50,19 @@ class Shape:
         number = split(cell)
         return number.unit if number else None
 
+    @staticmethod
+    def _is_amount(cell: str, unit: str) -> bool:
+        """A bound is one too, and money and zero can go without their unit."""
+        number = split(cell.lstrip("<>≤≥="))
+        if not number:
+            return False
+        is_money = bool(re.fullmatch(CURRENCY, number.unit + unit))
+        return number.unit == unit or is_money or not number.digits.strip("0.,")
+
     def numbers_and_words(self, row: list[str]) -> tuple[int, int]:
         """Count each where numbers belong. A word that is usual counts as a number."""
         fitting = [
-            self._unit(row[j]) == unit
+            self._is_amount(row[j], unit)
             for j, unit in self.units.items()
             if j < len(row) and self._counts(row[j])
         ]

@@ -7,33 +7,62 @@ import numpy as np
 import pandas as pd
 
 from .doubts import typed
+from .notation import split
 from .record import Record, numbered
 
 END_ROWS = 8  # summaries are sought among this many rows at either end
 MOST_COLUMNS = 100  # enough to tell by
 TOTAL = re.compile(r"(?i)((grand|sub)[ -]?)?(total[se]?|sum|summe|gesamt|insgesamt)\W?")
 AVERAGE = re.compile(r"(?i)(mean|average|avg|median|mittelwert|moyenne|promedio)\W?")
-SPREAD = re.compile(r"(?i)(sd|st(andar)?d?\.? ?(dev(iation)?)|std|variance)\W?")
 # These could be names, so they count only beside one of those above.
-LESSER = re.compile(r"(?i)(min(imum)?|max(imum)?|count|n|se|sem|range|\d\d%)\W?")
+LESSER = re.compile(
+    r"(?i)(sd|st(andar)?d?\.? ?(dev(iation)?)|std|variance|min(imum)?|max(imum)?|"
+    r"count|n|se|sem|range|(25|50|75)%)\W?"
+)
 
 
-def _label(cells: pd.DataFrame, line: int, *kinds: re.Pattern) -> bool:
-    """Say whether the row has such a label, and is the only one in its column to."""
+def _label(cells: pd.DataFrame, line: int) -> str:
+    """Return the row's first words, if no other row has them in that column."""
     for j, cell in enumerate(cells.loc[line]):
-        is_such = any(kind.fullmatch(cell) for kind in kinds)
-        if is_such and (cells.iloc[:, j] == cell).sum() == 1:
-            return True
-    return False
+        if cell and (not split(cell) or (j == 0 and LESSER.fullmatch(cell))):
+            return cell if (cells.iloc[:, j] == cell).sum() == 1 else ""
+    return ""
 
 
-def _labelled(cells: pd.DataFrame) -> list[int]:
-    plain = (TOTAL, AVERAGE, SPREAD)
-    found = []
+def _is_of_a_summary(label: str) -> bool:
+    return any(kind.fullmatch(label) for kind in (TOTAL, AVERAGE, LESSER))
+
+
+def _is_near_a_statistic(row: pd.Series, others: pd.DataFrame) -> bool:
+    """A mean may be weighted or rounded, so it need not be exact."""
+    spread = others.std()
+    levels = [others.mean(), *(others.quantile(q / 4) for q in range(5))]
+    sizes = [spread, spread**2, others.sem(), others.count(), levels[-1] - levels[1]]
+    near = [(row - level).abs() <= 0.15 * spread for level in levels]
+    near += [(row - size).abs() <= 0.06 * size for size in sizes]
+    return any(2 * agrees.sum() > row.count() for agrees in near)
+
+
+def _labelled(cells: pd.DataFrame, X: pd.DataFrame, record: Record) -> list[int]:
+    """SD and SE are places too, so only a total is taken on its word."""
+    labels: dict[int, str] = {}
     for end in (cells.index[:END_ROWS], cells.index[::-1][:END_ROWS]):
-        block = list(takewhile(lambda n: _label(cells, n, *plain, LESSER), end))
-        if any(_label(cells, line, *plain) for line in block):
-            found += block
+        labelled = ((line, _label(cells, line)) for line in end)
+        block = dict(takewhile(lambda pair: _is_of_a_summary(pair[1]), labelled))
+        if not all(map(LESSER.fullmatch, block.values())):
+            labels |= block
+    X = X.iloc[:, :MOST_COLUMNS]
+    others = X.drop(index=list(labels))
+    found = []
+    for line, label in labels.items():
+        if TOTAL.fullmatch(label) or _is_near_a_statistic(X.loc[line], others):
+            found.append(line)
+        elif AVERAGE.fullmatch(label):
+            record.cautions.append(
+                f"The label {label!r} is on {record.place} {line}, but its numbers are "
+                "not the others' means, so it was analysed. If it sums them up, take "
+                "it out."
+            )
     return found
 
 
@@ -87,8 +116,8 @@ def _unlabelled(X: pd.DataFrame) -> list[int]:
     return found
 
 
-def summary_rows(cells: pd.DataFrame, X: pd.DataFrame) -> list[int]:
-    labelled = _labelled(cells)
+def summary_rows(cells: pd.DataFrame, X: pd.DataFrame, record: Record) -> list[int]:
+    labelled = _labelled(cells, X, record)
     return sorted({*labelled, *_unlabelled(X.drop(index=labelled))})
 
 

@@ -114,7 +114,7 @@ def _measurements(
     columns = read_columns(free, options, named.whole)
     rough = rough_numbers(columns, cells.index)
     check_side(cells, rough, options, record)
-    if summaries := summary_rows(cells, rough):
+    if summaries := summary_rows(cells, rough, record):
         record.leave_out(summaries, "totals or other summaries of the rows")
         free = free.drop(index=summaries)
         columns = read_columns(free, options, named.whole)

@@ -47,11 +47,12 @@ def one_site(
     groups = np.arange(len(tasks)) // VISITS if rows == "groups" else None
     seed = int(rng.integers(2**31))
     found = examine(np.vstack(parts), tasks=tasks, groups=groups, random_state=seed)
-    assert found.only_in is not None and found.weak_in is not None
+    assert found.weak_in is not None
+    confirmed = found.members.variable[found.members.confirmed].unique()
     yield {
         "significant": int((found.members.p_value <= LEVEL).any()),
         "confirmed": int(found.verdict == "found"),
-        "named": int(found.only_in.get("PC1") == 0),
+        "recall": (confirmed < s).sum() / s,
         "any_weak": int(found.weak_in.PC1.any()),
         "_variance": found.first_variance,
     }
