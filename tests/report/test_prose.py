@@ -171,3 +171,26 @@ def test_the_first_page_gives_signs_and_says_what_is_not_confirmed(report_on, rn
     saved = pd.read_csv("loadings.csv", index_col="variable").loc[members.variable]
     np.testing.assert_allclose(saved[["low_PC1", "high_PC1"]], members[["low", "high"]])
     assert saved.confirmed_PC1.tolist() == members.confirmed.tolist()
+
+
+def test_a_sorted_table_is_told_its_ways_out_and_can_be_shuffled(report_on, rng):
+    X = rng.standard_normal((200, 8))
+    X[:, :4] += 1.5 * rng.standard_normal((200, 1))
+    table = pd.DataFrame(X[np.argsort(X[:, 0] + X[:, 1])]).assign(
+        lot=np.arange(200) // 50
+    )
+    verdict = said(report_on(table).verdict())
+    assert "as those of 'vlot' do" in verdict and "--shuffle" in verdict
+    report = report_on(table, shuffle=True, drop="vlot")
+    assert report.found.dependence == "none" and "All 4 are" in said(report.verdict())
+    report.save_tables()
+    assert pd.read_csv("scores.csv").PC1.corr(table[0]) > 0.8
+
+
+def test_several_rows_set_aside_are_named_once_with_their_class(report_on, rng):
+    X = rng.standard_normal((150, 12))
+    X[:, :4] += 1.5 * rng.standard_normal((150, 1))
+    X[[7, 50, 99], 4:] += 25
+    kinds = np.where(np.isin(np.arange(150), [7, 50, 99, 120]), "rare", "usual")
+    verdict = said(report_on(pd.DataFrame(X).assign(kind=kinds)).verdict())
+    assert "leaves out 3 rows" in verdict and "3 are of the class 'rare'" in verdict

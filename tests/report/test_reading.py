@@ -28,7 +28,7 @@ SAME = {
     "NA": CLEAN.to_csv(index=False, na_rep="NA"),
     "spaces": TEXT.replace(",", " , "),
     "quotation marks": CLEAN.to_csv(index=False, quoting=csv.QUOTE_ALL),
-    "null bytes": TEXT + "\0" * 8,
+    "null bytes": TEXT.rstrip() + "\x1a" + "\0" * 8,
     "trailing separator": TEXT.replace("\n", ",\n"),
     "typeset minus": TEXT.replace("-", "−"),
     "decomposed accent": TEXT.replace("ö", "o\u0308"),
@@ -247,3 +247,33 @@ def test_each_limit_is_enforced(read, tmp_path, monkeypatch, limit, name):
     monkeypatch.setattr(table_module if "BYTES" in limit else cells, limit, 2)
     with pytest.raises(ValueError, match="The limits are 100 MB"):
         read(None, name=name)
+
+
+@pytest.mark.parametrize("last", ["SD", "SE", "Max", "36%"])
+def test_a_real_row_beside_a_total_stays(read, last):
+    named = CLEAN.assign(name=[*"abcdefghijk", last])
+    assert_clean(read(named.to_csv(index=False) + f"{TOTALS},Total\n"))
+
+
+def test_whole_percentages_are_not_quartiles(read):
+    shares = CLEAN.assign(share=[f"{25 * (1 + n % 3)}%" for n in range(12)])
+    table = read(shares.to_csv(index=False) + f"{TOTALS},Total\n")
+    assert len(table.X) == 12
+
+
+@pytest.mark.parametrize(
+    ("first", "other"), [("${}", "{}"), ("0", "{}%"), ("<{}", "{}")], ids=range(3)
+)
+def test_a_first_row_written_otherwise_is_not_units(read, first, other):
+    forms = [first, *[other] * 11]
+    cells = [
+        [form.format(n * n + j + 0.5) for j in range(3)] for n, form in enumerate(forms)
+    ]
+    cells.append([other.format(j + 0.25) for j in range(3)])
+    table = read(pd.DataFrame(cells, columns=[*"abc"]))
+    assert list(table.X) == [*"abc"] and len(table.labels) == 13
+
+
+def test_units_are_not_taken_for_names(read):
+    body = "".join(f"r{n},{row}" for n, row in enumerate(BODY))
+    assert_clean(read(f",{HEADER}unit,kg,m,s\n{body}"))

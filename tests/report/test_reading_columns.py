@@ -164,3 +164,25 @@ def test_whole_lines_in_quotation_marks_are_named(read):
     lines = CLEAN.to_csv().splitlines()
     with pytest.raises(ValueError, match=r"separates the fields, pass"):
         read("".join(f'"{line}"\n' for line in lines))
+
+
+@pytest.mark.parametrize(
+    ("top", "codes"), [(5, [8, 9]), (5, [8]), (7, [9]), (400, [-999])]
+)
+def test_a_code_that_is_rare_in_each_column_is_a_gap_in_all(read, rng, top, codes):
+    for _ in range(5):
+        X = pd.DataFrame(rng.integers(1, top + 1, (80, 10))).add_prefix("q")
+        coded = rng.random(X.shape) < 0.02
+        table = read(X.mask(coded, rng.choice(codes, X.shape)))
+        np.testing.assert_array_equal(table.X.isna(), coded)
+
+
+def test_the_high_answers_of_a_divided_panel_are_not_codes(read, rng):
+    for _ in range(10):
+        answers = np.repeat([2.5, 7.5], 15)[:, None] + rng.standard_normal((30, 10))
+        X = pd.DataFrame(answers.round().clip(1, 9)).add_prefix("q")
+        assert read(X).X.notna().all(axis=None)
+
+
+def test_sales_to_date_are_no_date(read):
+    assert "sales to date" in read(CLEAN.assign(**{"sales to date": DISTINCT})).X

@@ -150,3 +150,12 @@ def test_a_new_report_is_refused_and_a_saved_one_says_what_it_took(
     os.environ[command.STAGE] = ""  # the command's own folder is gone
     verdict = said(Report(str(read.options.file)).verdict())
     assert "The likeliest reading was used, as by --whole pay." in verdict
+
+
+def test_a_list_with_commas_or_a_tab_does_not_settle_a_point(read):
+    amounts = pd.DataFrame(1 + 8 * RNG.random((12, 3)), columns=[*"abc"]).map(
+        "{:.3f}".format
+    )
+    for text in (amounts.assign(d="2,3").to_csv(), amounts.to_csv(sep="\t")):
+        table = read(text)
+        assert table.doubts[0].options == ["--decimal", "."] and table.X.a.max() < 9

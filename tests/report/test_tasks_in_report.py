@@ -91,3 +91,29 @@ def test_tasks_that_are_alike_seldom_differ(rng, kind, rows):
     tasks = pd.Series(np.repeat(NAMES, rows))
     tables = (pd.DataFrame(draw((len(tasks), 10))) for _ in range(30))
     assert sum(bool(differences(X, tasks, None)) for X in tables) <= 4
+
+
+def test_a_commoner_event_is_not_put_down_to_units(rng):
+    chance = np.where(SITES == "e", 0.4, 0.04)[:, None]
+    X = pd.DataFrame(1.0 * (rng.random((600, 4)) < chance))
+    kinds = {one.kind for one in differences(X, SITES, None)}
+    assert kinds and "units" not in kinds
+
+
+def test_a_task_without_the_columns_is_not_said_to_share_them(report_on, alike):
+    alike.loc[SITES == "e", [0, 1, 2]] = np.nan
+    verdict = said(report_on(alike, task="vsite").verdict())
+    assert "It cannot be measured in “e”." in verdict and "nan" not in verdict
+
+
+def test_variables_that_one_task_adds_are_named(report_on, alike):
+    alike.loc[SITES == "c", 5] = alike[[0, 1, 2]].mean(axis=1)
+    verdict = said(report_on(alike, task="vsite", components=1, variables=4).verdict())
+    assert "Only in “c” does it clearly take in “v5”." in verdict
+
+
+def test_classes_that_centring_removes_are_not_said_to_be_alike(report_on, alike):
+    table = alike.assign(land=np.where(SITES < "d", "north", "south"))
+    assert "classes" not in said(report_on(table, task="vsite").verdict())
+    asked = report_on(table, task="vsite", label="vland")
+    assert "That cannot be seen here" in said(asked.verdict())

@@ -54,8 +54,8 @@ def dependence(analysis: Analysis) -> Iterator[str]:
         )
     if found.fitted_to == "innovations":
         yield (
-            "Little could be confirmed of the values themselves, so the components and "
-            "scores too describe what is new in each row."
+            "More could be confirmed of what is new in each row than of the values "
+            "themselves, so the components and scores describe that."
         )
     copies = found.copies
     if len(copies):

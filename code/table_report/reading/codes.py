@@ -12,6 +12,7 @@ from .record import Record, quoted
 CODE = re.compile(r"-?(9{2,}[78]?|9[78]|88+|77+|[789]|99+\.9+)|-1")
 SURE = 3  # how often a code occurs, times its distance in ranges of the other values
 UNSURE = 2  # enough for a caution
+RARE = 0.1  # of the cells; a commoner value must show itself a code in one column
 FAR = 10  # ranges; a lone value so far off is named, whatever it is
 
 
@@ -79,17 +80,19 @@ def _listed(found: dict[str, list[float]]) -> str:
 
 
 def _piles_up(code: float, suspected: set[float], X: pd.DataFrame) -> bool:
-    """Say whether it is far commoner than the next value, in columns that it ends."""
+    """Say whether it is rare, yet far commoner than the next value, where it is last."""
     neighbour = code
     while neighbour in suspected:
         neighbour -= np.sign(code)
     beyond = (X * np.sign(code) > abs(code)) & ~X.isin(suspected)
     ending = X.loc[:, ~beyond.any()].to_numpy()
-    return bool((ending == code).sum() > SURE * ((ending == neighbour).sum() + 1))
+    kin = [other for other in suspected if abs(other - code) <= 1]  # as 8 and 9 are
+    pile = np.isin(ending, kin).sum()
+    return bool(SURE * ((ending == neighbour).sum() + 1) < pile < RARE * ending.size)
 
 
 def _sure(suspects: dict[str, dict[float, float]], X: pd.DataFrame) -> set[float]:
-    """Return the codes that one column shows plainly, or that many show together."""
+    """Return the codes that one column shows plainly, or that pile up in the table."""
     weights = pd.DataFrame(suspects, dtype=float)
     suspected = set(weights.index)
     has_the_like = X.isin(set(range(70, 110)) - suspected).any(axis=None)
@@ -98,8 +101,7 @@ def _sure(suspects: dict[str, dict[float, float]], X: pd.DataFrame) -> set[float
         # Among counts, one of two digits will sometimes lie far out by chance.
         ordinary = 10 < code < 100 and has_the_like
         is_plain = own.max() >= SURE and not ordinary
-        recurs = own.max() >= SURE or own.count() >= SURE
-        if is_plain or (recurs and _piles_up(code, suspected, X)):
+        if is_plain or _piles_up(code, suspected, X):
             sure.add(code)
     return sure
 

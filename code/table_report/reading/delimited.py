@@ -23,7 +23,7 @@ SAMPLE = 300_000  # characters, in which the separator is found within a second
 
 def read_delimited(options: Options) -> Cells:
     text, encoding = _decoded(options)
-    text = text.replace("\0", "")  # padding, which some exports leave
+    text = text.replace("\0", "").replace("\x1a", "")  # padding, and DOS's last byte
     if not text.strip():
         raise ValueError("The file is empty, and so has no rows.")
     separator = options.sep or _separator(text)

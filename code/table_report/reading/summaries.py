@@ -1,6 +1,7 @@
 """Rows that sum up the others, and tables that hold no observations at all."""
 
 import re
+from collections.abc import Callable
 from itertools import takewhile
 
 import numpy as np
@@ -15,31 +16,45 @@ MOST_COLUMNS = 100  # enough to tell by
 TOTAL = re.compile(r"(?i)((grand|sub)[ -]?)?(total[se]?|sum|summe|gesamt|insgesamt)\W?")
 AVERAGE = re.compile(r"(?i)(mean|average|avg|median|mittelwert|moyenne|promedio)\W?")
 # These could be names, so they count only beside one of those above.
-LESSER = re.compile(
-    r"(?i)(sd|st(andar)?d?\.? ?(dev(iation)?)|std|variance|min(imum)?|max(imum)?|"
-    r"count|n|se|sem|range|(25|50|75)%)\W?"
-)
+LESSER: dict[str, Callable[[pd.DataFrame], pd.Series]] = {
+    r"sd|st(andar)?d?\.? ?dev(iation)?|std": pd.DataFrame.std,
+    "variance": pd.DataFrame.var,
+    "sem?": pd.DataFrame.sem,
+    "count|n": pd.DataFrame.count,
+    "min(imum)?": pd.DataFrame.min,
+    "max(imum)?": pd.DataFrame.max,
+    "range": lambda X: X.max() - X.min(),
+    "25%": lambda X: X.quantile(0.25),
+    "50%": pd.DataFrame.median,
+    "75%": lambda X: X.quantile(0.75),
+}
+
+
+def _lesser(label: str) -> Callable[[pd.DataFrame], pd.Series] | None:
+    for pattern, statistic in LESSER.items():
+        if re.fullmatch(rf"(?i)({pattern})[.:]?", label):
+            return statistic
+    return None
 
 
 def _label(cells: pd.DataFrame, line: int) -> str:
     """Return the row's first words, if no other row has them in that column."""
     for j, cell in enumerate(cells.loc[line]):
-        if cell and (not split(cell) or (j == 0 and LESSER.fullmatch(cell))):
+        if cell and (not split(cell) or (j == 0 and _lesser(cell))):
             return cell if (cells.iloc[:, j] == cell).sum() == 1 else ""
     return ""
 
 
 def _is_of_a_summary(label: str) -> bool:
-    return any(kind.fullmatch(label) for kind in (TOTAL, AVERAGE, LESSER))
+    return bool(TOTAL.fullmatch(label) or AVERAGE.fullmatch(label) or _lesser(label))
 
 
-def _is_near_a_statistic(row: pd.Series, others: pd.DataFrame) -> bool:
-    """A mean may be weighted or rounded, so it need not be exact."""
-    spread = others.std()
-    levels = [others.mean(), *(others.quantile(q / 4) for q in range(5))]
-    sizes = [spread, spread**2, others.sem(), others.count(), levels[-1] - levels[1]]
-    near = [(row - level).abs() <= 0.15 * spread for level in levels]
-    near += [(row - size).abs() <= 0.06 * size for size in sizes]
+def _is_as_labelled(row: pd.Series, label: str, others: pd.DataFrame) -> bool:
+    """A mean may be weighted, and any figure rounded, so it need not be exact."""
+    statistic = _lesser(label)
+    statistics = [statistic(others)] if statistic else [others.mean(), others.median()]
+    slack = (0.1 if statistic else 0.25) * others.std()
+    near = [(row - expected).abs() <= slack for expected in statistics]
     return any(2 * agrees.sum() > row.count() for agrees in near)
 
 
@@ -49,19 +64,19 @@ def _labelled(cells: pd.DataFrame, X: pd.DataFrame, record: Record) -> list[int]
     for end in (cells.index[:END_ROWS], cells.index[::-1][:END_ROWS]):
         labelled = ((line, _label(cells, line)) for line in end)
         block = dict(takewhile(lambda pair: _is_of_a_summary(pair[1]), labelled))
-        if not all(map(LESSER.fullmatch, block.values())):
+        if not all(map(_lesser, block.values())):
             labels |= block
     X = X.iloc[:, :MOST_COLUMNS]
     others = X.drop(index=list(labels))
     found = []
     for line, label in labels.items():
-        if TOTAL.fullmatch(label) or _is_near_a_statistic(X.loc[line], others):
+        if TOTAL.fullmatch(label) or _is_as_labelled(X.loc[line], label, others):
             found.append(line)
-        elif AVERAGE.fullmatch(label):
+        else:
             record.cautions.append(
                 f"The label {label!r} is on {record.place} {line}, but its numbers are "
-                "not the others' means, so it was analysed. If it sums them up, take "
-                "it out."
+                "no such statistic of the rest, so it was analysed. If it sums them "
+                "up, take it out."
             )
     return found
 
