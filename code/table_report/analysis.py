@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from joblib import Memory
 
@@ -96,7 +97,7 @@ def _scale(options: Options, table: Table) -> bool | str:
 
 
 def _shuffled(table: Table, seed: int) -> Table:
-    X = table.X.sample(frac=1, random_state=seed)
+    X = table.X.sample(frac=1, random_state=np.random.default_rng(seed))
     tasks = None if table.tasks is None else table.tasks[X.index]
     groups = None if table.groups is None else table.groups[X.index]
     return replace(table, X=X, tasks=tasks, groups=groups)

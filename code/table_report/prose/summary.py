@@ -27,14 +27,21 @@ ANSWERS = {
 }
 
 
-def _of_one_task(analysis: Analysis) -> dict[str, str]:
-    return {} if analysis.found.verdict == "nothing" else analysis.local
+def _of_single_tasks(analysis: Analysis) -> list[str]:
+    """Return the components that one task holds whole, or several in real parts."""
+    found = analysis.found
+    if found.verdict == "nothing":
+        return []
+    members = found.members
+    demoted = members.component[(members.p_value <= LEVEL) & ~members.confirmed]
+    return [*analysis.local, *demoted]
 
 
 def _outcome(analysis: Analysis) -> str:
-    found = analysis.found
-    has_local = found.only_in is not None and len(found.only_in) > 0
-    return "one task" if found.verdict == "unconfirmed" and has_local else found.verdict
+    verdict = analysis.found.verdict
+    if verdict == "unconfirmed" and _of_single_tasks(analysis):
+        return "one task"
+    return verdict
 
 
 def headline(analysis: Analysis) -> str:
@@ -45,13 +52,10 @@ def _what_they_predict(analysis: Analysis, within: str) -> str:
     k = analysis.found.sparse.n_components_
     means = held_out_means(analysis).predicted.map(lambda share: percent(share, 1))
     lead, _, clear = lead_over(analysis, "random")
-    beats_random = clear and lead > 0
     has_choice = not analysis.found.sparse.components_.all()
-    luck = (
-        ""
-        if beats_random or not has_choice
-        else ", so these lists do not clearly beat others"
-    )
+    luck = ""
+    if has_choice and not (clear and lead > 0):
+        luck = ", so these lists do not clearly beat others"
     predict = "predicts" if k == 1 else "predict"
     return (
         f"In held-out rows, {counted(k, 'sparse component')}, "
@@ -121,21 +125,21 @@ def _in_one_task(analysis: Analysis, name: str) -> Iterator[str]:
 
 
 def _lists(analysis: Analysis) -> Iterator[str]:
-    found = analysis.found
-    local = _of_one_task(analysis)
-    for name, rows in found.members.groupby("component", sort=False):
+    local = analysis.local
+    unpooled = _of_single_tasks(analysis)
+    for name, rows in analysis.found.members.groupby("component", sort=False):
         if rows.confirmed.any():
             pattern = _high_where(analysis, rows[rows.confirmed])
             surety = _which_are_confirmed(analysis, name, rows)
             yield f"- **{name}** {pattern} {surety} {tasks.where(analysis, name)}"
-        elif name in local:
+        elif name in unpooled and name in local:
             holds_up = rows.p_value.min() <= LEVEL
             doubt = "" if holds_up else " Unseen rows do not confirm even that."
             yield (
                 f"- {name} shows only in {analysis.named(local[name])}, so it is not a "
                 f"pooled finding. There it {_high_where(analysis, rows)}{doubt}"
             )
-        elif found.verdict != "nothing" and len(analysis.only_in(name)):
+        elif name in unpooled:
             parts = " ".join(_in_one_task(analysis, name))
             yield f"- {name} is not a pooled finding. {parts}"
 
@@ -145,7 +149,7 @@ def _other_components(analysis: Analysis) -> Iterator[str]:
     names = found.stability.columns
     told = [
         *found.members.component[found.members.confirmed],
-        *_of_one_task(analysis),
+        *_of_single_tasks(analysis),
     ]
     doubtful = names.difference(told, sort=False)
     if len(doubtful):

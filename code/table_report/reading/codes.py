@@ -80,7 +80,7 @@ def _listed(found: dict[str, list[float]]) -> str:
 
 
 def _piles_up(code: float, suspected: set[float], X: pd.DataFrame) -> bool:
-    """Say whether it is rare, yet far commoner than the next value, where it is last."""
+    """Say whether it is rare, yet far commoner than the next value inwards."""
     neighbour = code
     while neighbour in suspected:
         neighbour -= np.sign(code)
