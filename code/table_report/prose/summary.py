@@ -172,7 +172,7 @@ def _to_look_at(analysis: Analysis) -> Iterator[str]:
     differing = tasks.to_look_at(analysis)
     yield from differing[:MOST_TASKS]
     if len(differing) > MOST_TASKS:
-        yield "Other tasks differ too: see [the tasks](#tasks)."
+        yield "There are more differences: see [the tasks](#tasks)."
     yield from map(with_options, cautions.everything(analysis))
     if analysis.warnings or len(doubts) > MOST_CAUTIONS:
         yield "See also the [warnings](#warnings) at the end."
