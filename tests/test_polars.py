@@ -106,7 +106,7 @@ def plain(result):
         texts = [text.get_text() for text in result.findobj(plt.Text)]
         lines = [line.get_xydata() for line in result.lines]
         return [texts, lines]
-    if isinstance(result, pd.DataFrame):
+    if isinstance(result, pd.DataFrame | pd.Series):
         return result.to_csv()
     if isinstance(result, pd.Index):
         return list(result)
