@@ -9,6 +9,7 @@ from sparsepc.evidence.confirmation import LEVEL
 
 from .options import MOST_CLASSES, Options
 from .reading.columns import read_column
+from .reading.groups import is_constant_within
 from .reading.notation import styles
 from .reading.table import Table
 
@@ -85,11 +86,6 @@ def _quartiles(numbers: pd.Series, typed: pd.Series) -> pd.Series:
     return quarters.map(names).astype(pd.CategoricalDtype(list(names.values())))
 
 
-def are_centred_away(values: pd.Series, tasks: pd.Series | None) -> bool:
-    """Say whether each task lies in one class, so that all classes' means are zero."""
-    return tasks is not None and values.groupby(tasks).nunique().max() == 1
-
-
 def candidates(table: Table, options: Options) -> list[pd.Series]:
     """Return each column that divides the rows in use into a few classes."""
     in_use = table.classes.loc[table.X.index]
@@ -100,7 +96,8 @@ def candidates(table: Table, options: Options) -> list[pd.Series]:
         elif options.label is not None:
             raise ValueError(f"--label {name!r} needs two different values or more.")
     if options.label is None:
-        return [one for one in found if not are_centred_away(one, table.tasks)]
+        # Centring each task would make such classes' means all zero.
+        return [one for one in found if not is_constant_within(one, table.tasks)]
     return found
 
 
@@ -111,7 +108,7 @@ def _compared(
     within = known - known.groupby(values, observed=True).transform("mean")
     shares = (1 - within.var() / known.var()).fillna(0)
     n = len(known)
-    if groups is not None and values.groupby(groups).nunique().max() == 1:
+    if groups is not None and is_constant_within(values, groups):
         n = groups[known.index].nunique()  # a person's rows share one class
     count = values.nunique()
     chance = beta.isf(LEVEL / tests, (count - 1) / 2, max(n - count, 1) / 2)

@@ -32,6 +32,10 @@ def shortened(text: str, most: int) -> str:
     return f"{beginning}…{end}"
 
 
+def typst_code(mark: re.Match[str]) -> str:
+    return rf"\u{{{ord(mark[0]):x}}}"
+
+
 def escaped(text: Any) -> str:
     """Return Markdown that prints as this text does, on one line.
 
@@ -43,7 +47,7 @@ def escaped(text: Any) -> str:
         return text
     html = MARKS.sub(lambda mark: f"&#{ord(mark[0])};", text)
     breakable = LONG_RUN.sub("\\1\u200b", text)  # a space of no width
-    typst = MARKS.sub(lambda mark: rf"\u{{{ord(mark[0]):x}}}", breakable)
+    typst = MARKS.sub(typst_code, breakable)
     return f'`{html}`{{=html}}`#"{typst}";`{{=typst}}'
 
 
@@ -95,6 +99,11 @@ def percent(share: float, digits: int = 0) -> str:
 
 def signed(value: float, digits: int = 2) -> str:
     return f"{value:z.{digits}f}".replace("-", "−")
+
+
+def significant(value: float, digits: int = 3) -> str:
+    rounded = float(f"{value:.{digits}g}")
+    return f"{rounded:z,.12g}".replace("-", "−")
 
 
 def probability(value: float) -> str:

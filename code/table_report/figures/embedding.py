@@ -7,6 +7,8 @@ import re
 
 from matplotlib.figure import Figure
 
+from ..text import typst_code
+
 PHONE = "(max-width: 600px)"
 
 
@@ -22,7 +24,7 @@ def _address(svg: str) -> str:
 
 def _typst_string(text: str) -> str:
     """Spell out the marks that would end the string, or that Quarto would act on."""
-    spelt = re.sub(r'["\\`{\n]', lambda mark: rf"\u{{{ord(mark[0]):x}}}", text)
+    spelt = re.sub(r'["\\`{\n]', typst_code, text)
     return f'"{spelt}"'
 
 

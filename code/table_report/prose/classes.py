@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from ..analysis import Analysis
-from ..classes import TAIL, Classes, are_centred_away
+from ..classes import TAIL, Classes
+from ..reading.groups import is_constant_within
 from ..reading.table import GROUPS, TEXT
 from ..tables import markdown_table
 from ..text import escaped, named, percent, series, signed
@@ -35,7 +36,7 @@ def answer(analysis: Analysis) -> Iterator[str]:
     if classes is None:
         return
     question = f"**Do the classes of {named(classes.name)} differ?**"
-    if are_centred_away(classes.values, analysis.table.tasks):
+    if is_constant_within(classes.values, analysis.table.tasks):
         yield (
             f"{question} That cannot be seen here, since each task lies in one class "
             "and was centred on its own mean. Leave out `--task` to compare them."

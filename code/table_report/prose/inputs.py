@@ -10,7 +10,7 @@ from sparsepc.evidence.fitting import MOST_COMPONENTS
 from ..analysis import Analysis
 from ..options import OWN_SCALE_ROWS
 from ..reading.record import numbered
-from ..text import counted, named, series, with_options
+from ..text import counted, named, series, significant, with_options
 
 
 def _left_out(analysis: Analysis, used: pd.Index) -> Iterator[str]:
@@ -92,13 +92,12 @@ def _spread_of_columns(analysis: Analysis) -> str:
         X = X - X.groupby(tasks).transform("mean")
     variances = X.var()
     ratio = np.sqrt(variances.max() / variances.min())
-    rounded = float(f"{ratio:.2g}")  # two significant figures
     widest = analysis.named(variances.idxmax())
     narrowest = analysis.named(variances.idxmin())
     share = variances.max() / variances.sum()
     its_share = "over 99.9%" if share > 0.999 else f"{100 * share:.3g}%"
     return (
-        f"The widest column, {widest}, has {rounded:,.12g} times "
+        f"The widest column, {widest}, has {significant(ratio, 2)} times "
         f"the standard deviation of the narrowest, {narrowest}, and "
         f"{its_share} of the raw variance; an equal share would be "
         f"{100 / len(variances):.2g}%."

@@ -5,26 +5,21 @@ from collections.abc import Iterator
 
 from ..analysis import Analysis
 from ..differences import LEAST_RATIO, LEAST_SHIFT, Difference, oddest_pair
-from ..text import series, signed
+from ..text import series, signed, significant
 
 MOST_COLUMNS = 3  # for each task
 MOST_TASKS = 15
 MOST_PAIRED = 100  # variables, among which to seek an odd correlation
 
 
-def _figure(value: float, digits: int = 3) -> str:
-    rounded = float(f"{value:.{digits}g}")
-    return f"{rounded:z,.12g}".replace("-", "−")
-
-
 def _clause(analysis: Analysis, one: Difference) -> str:
     name = analysis.named(one.column)
-    means = f"mean {_figure(one.mean)} against {_figure(one.usual_mean)}"
+    means = f"mean {significant(one.mean)} against {significant(one.usual_mean)}"
     if one.kind == "empty":
         return f"{name} has no values"
     if one.kind == "constant":
-        return f"{name} is always {_figure(one.mean)}"
-    times = f"{_figure(one.size, 2)} times"
+        return f"{name} is always {significant(one.mean)}"
+    times = f"{significant(one.size, 2)} times"
     if one.kind == "units":
         return f"{name} is about {times} as large ({means}), so check its units"
     if one.kind == "mean and spread":

@@ -25,7 +25,7 @@ def repeating_identifier(
     signs = {}
     for name, column in cells.items():
         possible = name in ids or name in text or _is_named_so(name)
-        if not possible or not _repeats(column) or _names_the_tasks(column, tasks):
+        if not possible or not _repeats(column) or is_constant_within(column, tasks):
             continue
         if name in ids:
             sign: int | None = GIVEN_AS_ID
@@ -90,11 +90,9 @@ def _has_many_groups(column: pd.Series) -> bool:
     return labels.nunique() >= MANY and 2 * n_sharing > len(column)
 
 
-def _names_the_tasks(column: pd.Series, tasks: pd.Series | None) -> bool:
-    if tasks is None:
-        return False
-    labels_per_task = column.groupby(tasks).nunique()
-    return labels_per_task.max() == 1
+def is_constant_within(column: pd.Series, sets: pd.Series | None) -> bool:
+    """Say whether all the rows of each task, or of each group, share one label."""
+    return sets is not None and column.groupby(sets).nunique().max() == 1
 
 
 def group_codes(column: pd.Series) -> pd.Series:
