@@ -20,27 +20,32 @@ book:
         href: report.pdf
   chapters:
     - index.qmd
-    - part: "Part I: One data set"
+    - part: "Part I: The method"
       chapters:
         - chapters/pca.qmd
         - chapters/power.qmd
         - chapters/sparse-power.qmd
-        - chapters/tuning.qmd
         - chapters/simulations.qmd
+        - chapters/tuning.qmd
         - chapters/el-nino.qmd
-        - chapters/other-methods.qmd
-        - chapters/optimum.qmd
         - chapters/several.qmd
+        - chapters/lists.qmd
+        - chapters/other-methods.qmd
         - chapters/is-it-real.qmd
-    - part: "Part II: Many data sets"
+        - chapters/analysis.qmd
+    - part: "Part II: Guarantees"
       chapters:
+        - chapters/rows.qmd
+        - chapters/optimum.qmd
         - chapters/fantope.qmd
+    - part: "Part III: Many tables"
+      chapters:
         - chapters/meta.qmd
-        - chapters/theory.qmd
         - chapters/replication.qmd
         - chapters/borrowing.qmd
         - chapters/brains-and-tumours.qmd
     - chapters/afterword.qmd
+    - chapters/glossary.qmd
     - chapters/references.qmd
   appendices:
     - chapters/your-data.qmd

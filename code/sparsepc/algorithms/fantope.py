@@ -88,16 +88,16 @@ def project_fantope(A: Array, k: int) -> Array:
 
 
 def cap_eigenvalues(values: ArrayLike, k: int) -> Array:
-    """Return clip(values - theta, 0, 1), for the theta that makes their sum k.
+    """Return clip(values - shift, 0, 1), for the shift that makes their sum k.
 
     The sum falls linearly between the knots at which a value meets 0 or 1, so
-    interpolation finds theta exactly.
+    interpolation finds the shift exactly.
     """
     values = np.asarray(values, dtype=float)
     knots = np.sort(np.concatenate([values - 1, values]))
     sums = (values - knots[:, None]).clip(0, 1).sum(axis=1)
-    theta = np.interp(-k, -sums, knots)  # negated, as interp needs a rising curve
-    return (values - theta).clip(0, 1)
+    shift = np.interp(-k, -sums, knots)  # negated, as interp needs a rising curve
+    return (values - shift).clip(0, 1)
 
 
 def objective(S: Array, H: Array, rho: float) -> float:

@@ -2,7 +2,7 @@
 
 The power method maximises u'Xv by turns, over u and then over v. With g = X'u, a
 threshold gives the best v that is sparse. So ||Xv|| still never falls, but it may stop
-at a poor peak, and we climb from several starts. The book derives all this in its
+at a poor local optimum, and we try several starts. The book derives all this in its
 chapter "The sparse power method".
 
 >>> from functools import partial
@@ -39,21 +39,21 @@ def sparse_components(
     V = np.zeros((k, X.shape[1]))
     for j in range(k):
         rest = deflate(X, V[:j])
-        V[j] = best_climb(rest, threshold, good_starts(rest, rng), tol)
+        V[j] = best_of_starts(rest, threshold, good_starts(rest, rng), tol)
     return V
 
 
-def best_climb(X: Array, threshold: Edit, starts: list[Array], tol: float) -> Array:
-    """Climb from each start, and return the loading with the largest ||Xv||."""
-    peaks = [converge(power_steps(X, start, threshold), tol) for start in starts]
-    return max(peaks, key=lambda peak: peak.d).v
+def best_of_starts(X: Array, threshold: Edit, starts: list[Array], tol: float) -> Array:
+    """Run from each start, and return the loading with the largest ||Xv||."""
+    ends = [converge(power_steps(X, start, threshold), tol) for start in starts]
+    return max(ends, key=lambda end: end.d).v
 
 
 def good_starts(X: Array, rng: Generator) -> list[Array]:
     """Return the classical loading, and the rows of X'X for the 8 longest columns."""
     longest = np.argsort(-norm(X, axis=0))[:8]
-    links = X[:, longest].T @ X
-    return [pca(X, 1, rng)[0], *(g for g in links if g.any())]
+    rows = X[:, longest].T @ X
+    return [pca(X, 1, rng)[0], *(g for g in rows if g.any())]
 
 
 def hard_threshold(g: ArrayLike, s: int) -> Array:
@@ -73,10 +73,10 @@ def soft_threshold(g: ArrayLike, c: float) -> Array:
     """Return the unit vector v that maximises g'v, subject to ||v||_1 <= c.
 
     Unless g / ||g|| meets the bound, v shrinks each magnitude of g by the same amount,
-    and only the m largest survive. Call those a. Their weights are a shift and a
+    and only the q largest survive. Call those a. Their weights are a shift and a
     multiple of a, which must sum to c and have squares that sum to 1, so they are
 
-        w = c / m + sqrt(1 - c^2 / m) (a - mean a) / ||a - mean a||
+        w = c / q + sqrt(1 - c^2 / q) (a - mean a) / ||a - mean a||
     """
     if c < 1:
         raise ValueError(f"No unit vector has an L1 norm below 1, and c is {c}.")
@@ -85,31 +85,31 @@ def soft_threshold(g: ArrayLike, c: float) -> Array:
         return unit(g)
     order = np.argsort(-np.abs(g), kind="stable")
     sizes = np.abs(g[order])
-    m = survivors(sizes, c)
-    a = sizes[:m] - sizes[0]  # a shift changes nothing in w, and saves digits
+    q = survivors(sizes, c)
+    a = sizes[:q] - sizes[0]  # a shift changes nothing in w, and saves digits
     if not a.any():
         # No shrinking can part equal entries. Keep as few as c needs, and let one lead.
-        m = min(m, ceil(c**2 - 1e-12))
-        a = np.zeros(m)
+        q = min(q, ceil(c**2 - 1e-12))
+        a = np.zeros(q)
         a[0] = 1
-    w = np.full(m, c / m)
-    if m > c**2:
-        w += np.sqrt(1 - c**2 / m) * unit(a - a.mean())
+    w = np.full(q, c / q)
+    if q > c**2:
+        w += np.sqrt(1 - c**2 / q) * unit(a - a.mean())
     v = np.zeros(len(g))
-    v[order[:m]] = w.clip(0)  # round-off may take the last weight below zero
+    v[order[:q]] = w.clip(0)  # round-off may take the last weight below zero
     return np.sign(g) * v
 
 
 def survivors(sizes: Array, c: float) -> int:
     """Count the magnitudes, given largest first, that a soft threshold keeps.
 
-    That is the least m for which shrinking by the next magnitude leaves an L1 norm of c
-    or more, at unit length; or all of them, if there is no such m.
+    That is the least q for which shrinking by the next magnitude leaves an L1 norm of c
+    or more, at unit length; or all of them, if there is no such q.
     """
 
-    def is_enough(m: int) -> bool:
-        shrunk = sizes[:m] - sizes[m]
+    def is_enough(q: int) -> bool:
+        shrunk = sizes[:q] - sizes[q]
         return bool(0 < c * norm(shrunk) <= shrunk.sum())
 
-    # That norm rises with m, so bisection finds the first m that is enough.
+    # That norm rises with q, so bisection finds the first q that is enough.
     return bisect_left(range(len(sizes)), True, key=is_enough)

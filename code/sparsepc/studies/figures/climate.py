@@ -44,9 +44,7 @@ def draw_map(
     ax.set_yticks(parallels, [_degrees(y, "N", "S") for y in parallels])
     ax.spines[:].set_visible(True)
     if colorbar:
-        colour_bar(
-            figure, mesh, cax=ax.inset_axes((1.03, 0, 0.035, 1)), label="loading"
-        )
+        colour_bar(figure, mesh, cax=ax.inset_axes((1.03, 0, 0.035, 1)), label="weight")
 
 
 def _pacific(
@@ -126,6 +124,6 @@ def teleconnection(table: pd.DataFrame) -> Figure:
     test.set(
         title="Shuffled, and observed",
         xlabel="covariance of the scores",
-        ylabel="count",
+        ylabel="shuffles",
     )
     return figure

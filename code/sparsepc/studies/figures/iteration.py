@@ -1,43 +1,45 @@
-"""Figures for PCA and the two power methods."""
+"""Figures for the two power methods."""
+
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ... import PowerPCA
-from ...algorithms.sparse_power import hard_threshold, soft_threshold
+from ...algorithms.power import power_steps, unit
+from ...core.linalg import Array
 from ..metrics import where
-from .style import BLUE, GREY, INK, PALE, POWER, PURPLE, panels, shades
+from .style import BLUE, GREY, POWER, PURPLE, panels, shades
 
 
-def two_views() -> Figure:
-    X = np.random.default_rng(1).normal(size=(40, 2)) @ [[1.5, 0.7], [0, 0.6]]
-    X -= X.mean(axis=0)
-    v = PowerPCA().fit(X).components_[0]
-    figure, (cloud, turn) = panels(2, height=2.3)
-    feet = np.outer(X @ v, v)
-    cloud.plot(
-        *np.stack([X, feet], axis=1).transpose(2, 1, 0), color=POWER, linewidth=0.6
-    )
-    cloud.axline((0, 0), tuple(v), color=BLUE)
-    cloud.plot(*X.T, "o", color=INK)
-    cloud.set(aspect="equal", xlabel="first variable", ylabel="second variable")
-    degrees = np.arange(-90, 91)
-    lines = np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
-    kept = ((X @ lines) ** 2).sum(axis=0) / (X**2).sum()
-    turn.plot(degrees, kept, color=BLUE)
-    turn.plot(degrees, 1 - kept, color=POWER)
-    best = degrees[kept.argmax()]
-    turn.axvline(best, color=PALE, zorder=0)
-    turn.text(best, 0.76, "variance\nkept", color=BLUE, ha="center", va="center")
-    turn.text(best, 0.24, "squared\nerror", color=POWER, ha="center", va="center")
-    turn.set(
-        xlabel="angle of the line (degrees)",
-        ylabel="share of the total",
-        ylim=(0, 1),
-        xticks=range(-90, 91, 45),
-    )
+def _iterates(X: Array, start: Array, count: int) -> Array:
+    return np.array([step.v for step in islice(power_steps(X, start), count)])
+
+
+def iterates() -> Figure:
+    """Draw the iterates in a plane, and their parts along eight singular vectors."""
+    figure, (plane, *bars) = panels(4, height=1.9, width_ratios=[2.1, 1, 1, 1])
+    first = unit(np.array([3.0, 1]))
+    second = unit(np.array([-1.0, 3]))
+    scores = np.linalg.qr(np.random.default_rng(3).normal(size=(80, 2))).Q
+    X = scores @ [6 * first, 4 * second]
+    start = unit(0.1 * first + second)
+    plane.plot(*X.T, "o", color=GREY, alpha=0.5, mew=0, markersize=2.5)
+    plane.axline((0, 0), tuple(first), color=GREY, linewidth=0.6)
+    for t, v in enumerate(_iterates(X, start, 6)):
+        arrow = {"arrowstyle": "-|>", "color": shades(6)[t], "shrinkA": 0, "shrinkB": 0}
+        plane.annotate("", 1.3 * v, (0, 0), arrowprops=arrow)
+        plane.text(*1.45 * v, f"{t}", ha="center", va="center", fontsize=8)
+    plane.set(aspect="equal", xlim=(-1.6, 1.8), ylim=(-1.2, 1.6))
+    plane.set_axis_off()
+    values = np.linspace(1, 0.3, 8)
+    parts = _iterates(np.diag(values), np.linspace(0.3, 1, 8), 13)
+    for ax, t in zip(bars, (0, 3, 12), strict=True):
+        ax.bar(range(1, 9), parts[t], color=[BLUE, *[GREY] * 7])
+        ax.set(title=f"Step {t}", xlabel="$j$", xticks=[1, 4, 8], ylim=(0, 1.02))
+        ax.set_yticks([0, 1] if t == 0 else [])
+    bars[0].set_ylabel("part along $v_j$")
     return figure
 
 
@@ -91,23 +93,6 @@ def failures(table: pd.DataFrame) -> Figure:
         )
         ax.set(title=str(case).capitalize(), xlabel="step", ylim=(1e-12, 10))
     axes[0].legend(loc="lower left")
-    return figure
-
-
-def thresholds() -> Figure:
-    g = np.array([0.3, -0.9, 2.4, 0.6, -1.9, 0.1, 1.3, -0.4])
-    tied = np.array([0.3, -0.9, 2, 0.6, -2, 0.1, 2, -0.4])
-    figure, axes = panels(3, height=1.8, sharey=True)
-    cases = {
-        "Hard, $s = 3$": (g, hard_threshold(g, 3)),
-        "Soft, $c = 1.5$": (g, soft_threshold(g, 1.5)),
-        "Soft, $c = 1.5$, with a tie": (tied, soft_threshold(tied, 1.5)),
-    }
-    for ax, (title, (before, after)) in zip(axes, cases.items(), strict=True):
-        ax.bar(range(1, 9), before / np.linalg.norm(before), 0.85, color=PALE)
-        ax.bar(range(1, 9), after / np.linalg.norm(after), 0.4, color=POWER)
-        ax.set(title=title, xlabel="entry", xticks=range(1, 9))
-    axes[0].set_ylabel("weight")
     return figure
 
 

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ...plots import plain_log_x, plot_tuning
+from ... import PowerPCA
+from ...plots import plain_log_x
 from ..metrics import where
 from ..single.outside import tissue_links
 from .style import (
@@ -95,19 +96,9 @@ def fresh_lists(table: pd.DataFrame) -> Figure:
     return figure
 
 
-def ranked_correlations(models: dict[str, Any]) -> Figure:
-    """Draw each score's correlations, strongest first, with the listed marked."""
-    figure, axes = panels(len(models), height=2.3, sharey=True)
-    for ax, (title, model) in zip(axes, models.items(), strict=True):
-        plot_tuning(model, ax=ax)
-        ax.set(title=title, xlabel="Variables, strongest first", ylabel="")
-    axes[0].set(ylabel="Correlation with the score", ylim=(0, 1.03))
-    return figure
-
-
 def questionnaire(models: dict[str, Any]) -> Figure:
     """Draw each model's weights, with the items in the questionnaire's order."""
-    figure, axes = panels(1, len(models), height=3.5, sharex=True)
+    figure, axes = panels(1, len(models), height=2.7, sharex=True)
     for ax, (title, model) in zip(axes, models.items(), strict=True):
         weights = model.loadings_.T
         look: Any = {"vmin": -0.7, "vmax": 0.7, "edgecolor": PALE, "linewidth": 0.3}
@@ -155,4 +146,17 @@ def genes_by_tissue(model: Any, genes: pd.DataFrame, labels: pd.Series) -> Figur
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     colour_bar(figure, mesh, ax=ax, label="Correlation with the tissue")
+    return figure
+
+
+def unlabelled_scores(genes: pd.DataFrame) -> Figure:
+    """Draw the first four classical scores in pairs, as if no labels were known."""
+    model = PowerPCA(4).fit(genes)
+    scores = model.transform(genes)
+    shares = model.explained_variance_ratio_
+    names = [f"score {j + 1} ({share:.0%})" for j, share in enumerate(shares)]
+    figure, axes = panels(2, height=2.0)
+    for ax, j in zip(axes, (0, 2), strict=True):
+        ax.plot(scores[:, j], scores[:, j + 1], "o", color=INK, alpha=0.6, mew=0)
+        ax.set(xlabel=names[j], ylabel=names[j + 1])
     return figure

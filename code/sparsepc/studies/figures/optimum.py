@@ -9,13 +9,14 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import Figure
 
-from ...core.covariance import MatrixCovariance
-from ...solvers.optimum.branching import Node, children, contenders, tree
+from ...core.linalg import Array
 from ..metrics import summarise, where
 from ..single.optima import BY_HAND
+from ..single.plain_tree import credits_of
 from .style import BLUE, GREY, INK, PALE, POWER, panels
 
-SIZE, LEVEL = 3, 2.0
+SIZE = 3
+INCUMBENT = 2.0
 
 
 def _cells(ax: Axes, values: Any, labels: Any, palette: str, scale: Normalize) -> None:
@@ -50,52 +51,42 @@ def _edge(ax: Axes, start: tuple[float, float], x: float, y: float, text: str) -
     )
 
 
-def _verdict(node: Node, gains: Any) -> str:
-    total, limit = np.sort(gains)[-node.places :].sum(), 1 + 1 / (node.places - 1)
-    return f"{total:.2f} {'>' if total > limit else '≤'} {limit:g}"
+def _case(A: Array, r: int) -> tuple[Array, str]:
+    """Return the credits, and the comparison of the r largest with the limit."""
+    credit = credits_of(A, r, INCUMBENT - A.diagonal())
+    total = np.sort(credit)[-r:].sum()
+    limit = r / (r - 1)
+    return credit, f"{total:.2f} {'>' if total > limit else '≤'} {limit:g}"
 
 
 def by_hand() -> Figure:
-    """Draw the solver's own tree, whose root here has a single child."""
-    figure, (left, ax) = panels(2, height=2.75, width_ratios=[1, 2])
-    _cells(
-        left,
-        BY_HAND,
-        [[f"{x:g}" for x in row] for row in BY_HAND],
-        "Blues",
-        Normalize(0, 1.3),
-    )
-    names = np.arange(len(BY_HAND)) + 1
+    """Draw the printed tree's three cases for six variables."""
+    figure, (left, ax) = panels(2, height=2.05, width_ratios=[1, 1.8])
+    labels = [[f"{x:g}" for x in row] for row in BY_HAND]
+    _cells(left, BY_HAND, labels, "Blues", Normalize(0, 1.3))
+    p = len(BY_HAND)
+    names = np.arange(p) + 1
     left.set_xticks(names - 0.5, names)
     left.set_yticks(names - 0.5, names)
-    left.set(aspect=1, title="Correlations", anchor="N")
-    root = next(tree(MatrixCovariance(BY_HAND), SIZE, LEVEL))
-    gain, made = root.heaviest()[0], {node.chosen[0]: node for node in children(root)}
-    rest = contenders(gain, SIZE, SIZE / (SIZE - 1))
-    (lost,) = np.setdiff1d(root.free, rest)
-    _box(ax, 0, 0, f"{comb(len(gain), SIZE)} supports\n{_verdict(root, gain)}")
-    for step, j in enumerate([lost, *rest[:2]]):
-        here, y = (0.42 * step, -step), -step - 1
-        free = rest[step:]
-        if j in made:
-            reason = _verdict(made[j], made[j].heaviest()[0])
-        else:
-            reason = "too light" if j == lost else "no partners left"
-        _edge(ax, here, here[0] - 0.62, y, f"with {j + 1}")
-        _box(ax, here[0] - 0.62, y, reason, comb(len(free), SIZE - 1))
-        last, listed = len(free) == SIZE, ", ".join(map(str, np.sort(free) + 1))
-        _edge(ax, here, here[0] + 0.42, y, f"without {j + 1}")
-        _box(
-            ax, here[0] + 0.42, y, f"{listed}\n{_verdict(root, gain[free])}", int(last)
-        )
-    ax.set(xlim=(-0.9, 1.55), ylim=(-3.4, 0.3))
+    left.set(aspect=1, title="Correlations")
+    credit, verdict = _case(BY_HAND, SIZE)
+    _box(ax, 0, 0, f"all {comb(p, SIZE)} supports\n{verdict}")
+    j = credit.argmax()
+    rest = np.arange(p) != j
+    a = BY_HAND[j, rest]
+    without = BY_HAND[rest][:, rest]
+    chosen = without + np.outer(a, a) / (INCUMBENT - BY_HAND[j, j])
+    for x, word, A, r in (-1, "with", chosen, SIZE - 1), (1, "without", without, SIZE):
+        _edge(ax, (0, 0), x, -1, f"{word} variable {j + 1}")
+        _box(ax, x, -1, _case(A, r)[1], comb(p - 1, r))
+    ax.set(xlim=(-1.7, 1.7), ylim=(-1.3, 0.3))
     ax.set_axis_off()
     return figure
 
 
 def error(table: pd.DataFrame) -> Figure:
     figure, axes = panels(2, height=2.4, sharex=True, sharey=True)
-    titles = {"faint": "One strong loading, the rest faint", "equal": "Equal loadings"}
+    titles = {"faint": "One large weight, the rest faint", "equal": "Equal weights"}
     for ax, (truth, title) in zip(axes, titles.items(), strict=True):
         rows = where(table, truth=truth)
         for column, label, colour in (
@@ -141,7 +132,7 @@ def reach(table: pd.DataFrame) -> Figure:
         "Blues",
         Normalize(0, 1.3),
     )
-    titles = "Nodes in the proof, or the gap left", "Planted variables in the answer"
+    titles = "Nodes in the proof, or its shortfall", "Planted variables in the answer"
     for ax, title in zip(axes, titles, strict=True):
         ax.set_xticks(np.arange(nodes.shape[1]) + 0.5, ["noise", *nodes.columns[1:]])
         ax.set(title=title, xlabel=r"Strength $\beta$", ylim=(len(nodes), 0))

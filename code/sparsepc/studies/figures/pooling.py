@@ -1,5 +1,6 @@
-"""Figures for the harder design, the automatic penalty, gaps and borrowing."""
+"""Figures for the harder design, the automatic penalty and borrowing."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -13,6 +14,7 @@ from .style import (
     COVARIANCES,
     FANTOPE,
     GREY,
+    INK,
     MARKERS,
     ORANGE,
     PALE,
@@ -87,7 +89,7 @@ def baselines(table: pd.DataFrame) -> Figure:
         "fantope": ("tuned constant", FANTOPE),
         "auto": ('penalty="auto"', AUTO),
         "covariances": ("largest covariances", COVARIANCES),
-        "gap": ("the same, cut at the widest gap", SKY),
+        "gap": ("the same, cut at the largest drop", SKY),
         "pca": ("plain PCA", PCA),
         "variances": ("largest variances", VARIANCES),
     }
@@ -145,14 +147,14 @@ def restrict(table: pd.DataFrame) -> Figure:
                 marker=marker,
                 label=f"{method}, $p = {p}$",
             )
-        ax.set(title=f"{zeros} extra zeros", xlabel="rows in the novel task")
+        ax.set(title=f"{zeros} extra zeros", xlabel="rows in the new task")
     axes[0].set_ylabel("exact recovery")
     legend_above(figure, axes[0])
     return figure
 
 
 def blend(table: pd.DataFrame) -> Figure:
-    """Set the measured weight and its error beside the best ones."""
+    """Set the measured proportion and its error beside the best ones."""
     ratios = "error", "least_error"
     ends = table.groupby(["moved", "n"]).better_end.transform("mean")
     table = table.assign(**{name: table[name] / ends for name in ratios})
@@ -167,11 +169,11 @@ def blend(table: pd.DataFrame) -> Figure:
             curve(ax, rows, "n", got, **look)
             ax.plot(rows.groupby("n")[best].mean(), "--", color=color, linewidth=0.8)
     errors.axhline(1, color=GREY, linewidth=0.6)
-    weights.set(ylabel="weight $w$", ylim=(0, 1))
+    weights.set(ylabel="proportion $w$", ylim=(0, 1))
     errors.set(ylabel="error, over the better end’s", ylim=(0, None))
     for ax in (weights, errors):
         plain_log_x(ax)
-        ax.set_xlabel("rows in the novel task")
+        ax.set_xlabel("rows in the new task")
     legend_above(figure, weights)
     return figure
 
@@ -185,7 +187,7 @@ def borrowing(table: pd.DataFrame) -> Figure:
         ax.set(title=title.capitalize(), xticks=[10, 40, 160])
         ax.minorticks_off()
     axes[0].set_ylabel("variance captured,\nover the most possible")
-    figure.supxlabel("rows in the novel task", size="medium")
+    figure.supxlabel("rows in the new task", size="medium")
     legend_above(figure, axes[0])
     return figure
 
@@ -216,7 +218,7 @@ def penalty(table: pd.DataFrame) -> Figure:
 
 def missing(table: pd.DataFrame) -> Figure:
     figure, axes = panels(2, height=2.2, sharey=True)
-    titles = {"even": "Gaps spread evenly", "uneven": "Gaps mostly in one block"}
+    titles = {"even": "Missing evenly", "uneven": "Missing mostly in one block"}
     for ax, (pattern, title) in zip(axes, titles.items(), strict=True):
         rows = where(table, pattern=pattern)
         rows = rows.assign(share=rows.share * (1 if pattern == "even" else 1.4))
@@ -239,4 +241,26 @@ def missing(table: pd.DataFrame) -> Figure:
         )
     axes[0].set_ylabel("exact recovery")
     legend_above(figure, axes[0])
+    return figure
+
+
+def triangle(e: float, b: float) -> Figure:
+    """Draw two errors of squared lengths e and b at right angles, and their blend."""
+    figure, ax = panels(height=1.6, width=4.6)
+    own = np.array([np.sqrt(e), 0])
+    pool = np.array([0, np.sqrt(b)])
+    best = (b * own + e * pool) / (e + b)
+    ax.plot(*np.array([own, pool]).T, color=GREY)
+    ends = {
+        "own covariance": (own, PCA, (6, 0)),
+        "pooled covariance": (pool, ORANGE, (6, 3)),
+        "best blend": (best, AUTO, (6, 3)),
+    }
+    for name, (point, colour, offset) in ends.items():
+        ax.plot([0, point[0]], [0, point[1]], "o--", color=colour, markevery=[1], ms=5)
+        ax.annotate(name, point, offset, textcoords="offset points", color=colour)
+    ax.plot(0, 0, "*", color=INK, markersize=9)
+    ax.annotate("truth", (0, 0), (-8, 0), textcoords="offset points", ha="right")
+    ax.set(aspect="equal", xlim=(-1.2, own[0] + 3), ylim=(-0.3, pool[1] + 0.5))
+    ax.set_axis_off()
     return figure

@@ -176,7 +176,7 @@ def awkward(table: pd.DataFrame) -> Figure:
 
 def rules(table: pd.DataFrame) -> Figure:
     names = {
-        "best": "best score",
+        "best": "highest mean",
         "one_se": "one SE",
         "paired_se": "paired SE",
         "stability": "stability",

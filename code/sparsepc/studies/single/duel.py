@@ -11,7 +11,7 @@ from numpy.linalg import norm
 from numpy.random import Generator
 
 from ...algorithms.power import Array, centred, pca
-from ...algorithms.sparse_power import best_climb, good_starts, hard_threshold
+from ...algorithms.sparse_power import best_of_starts, good_starts, hard_threshold
 from ...datasets import planted, spiked
 from ...tuning.curve import paired_choice
 
@@ -23,7 +23,7 @@ def sparse_pca(X: Array, sizes: list[int], rng: Generator) -> Array:
     fits = [starts[0]]
     for s in sizes:
         threshold = partial(hard_threshold, s=s)
-        fits.append(best_climb(X, threshold, [fits[-1], *starts], tol=1e-3))
+        fits.append(best_of_starts(X, threshold, [fits[-1], *starts], tol=1e-3))
     return np.array(fits[1:])
 
 

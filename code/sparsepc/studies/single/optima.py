@@ -1,6 +1,7 @@
 """The proved optimum: its error, the work of proving it, and its stability."""
 
 from functools import cache
+from unittest import mock
 
 import numpy as np
 from numpy.linalg import norm
@@ -10,6 +11,7 @@ from ...core.linalg import Array
 from ...datasets import planted, spiked
 from ..metrics import subspace_distance, support_scores
 from ..runner import Rows, Study
+from . import plain_tree
 from .climate import sea_temperature
 from .elnino import CELLS
 from .rivals import refit
@@ -116,3 +118,15 @@ REACH = Study(
     probe={"s": [4, 16], "work": [1e7]},
 )
 HALVES = Study("optimum-halves", halves, {"cells": [CELLS]})
+
+
+@cache
+def cases_for_best_cells() -> int:
+    """Count the bounds that the printed tree evaluates to prove the strip best."""
+    support = np.flatnonzero(best_cells().components[0])
+    with mock.patch.object(
+        plain_tree, "credits_of", wraps=plain_tree.credits_of
+    ) as bound:
+        if not plain_tree.is_best(sea_temperature().weighted, support):
+            raise RuntimeError("The printed tree found better cells than the solver.")
+    return bound.call_count
