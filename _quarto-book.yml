@@ -59,6 +59,7 @@ execute:
 
 filters:
   - {at: pre-ast, path: theme/formats.lua}
+  - {at: pre-ast, path: theme/terms.lua}
 
 format:
   html:
