@@ -8,7 +8,7 @@ book:
   title: Sparse PCA
   subtitle: From the power method to many small data sets, with proofs and code
   output-file: book
-  search: true
+  search: false # theme/scripts/search puts Pagefind's in its place
   page-navigation: true
   sidebar:
     tools:

@@ -52,3 +52,5 @@ dependencies:
   - pip:
       - clevercsv==0.8.5
       - import-linter==2.18
+      - pagefind==1.5.2
+      - pagefind-bin==1.5.2

@@ -1,7 +1,7 @@
 """The hooks that finish the site, on pages small enough to read."""
 
 from chapter_links import number_links
-from search_index import entries
+from search_index import passages
 
 
 def test_links_get_numbers_in_place_of_titles(tmp_path):
@@ -24,23 +24,37 @@ def test_links_get_numbers_in_place_of_titles(tmp_path):
 
 
 def test_each_passage_is_indexed_once_with_what_it_shows():
-    page = """<main id="top"><header><h1>Title</h1></header><p>Opening<br>words</p>
-    <section id="one"><h2>One</h2>
-    <p>A <em>term</em> <span class="math inline">x</span></p>
+    page = r"""<main id="top"><header><h1>Title</h1></header><nav>Contents</nav>
+    <p>Opening<br>words</p>
+    <section id="one"><h2>1.1 One</h2>
+    <p>A <dfn>term</dfn> <span class="math inline">\lambda_1</span>
+    <span class="math inline">\frac{1}{n}</span></p>
     <details class="code-fold"><summary>Code</summary>plumbing</details>
-    <details><summary>Solution</summary>kept</details>
-    <div id="thm-a" class="theorem">
-    <span class="theorem-title">Theorem</span> holds</div>
+    <div id="exr-a" class="theorem">
+    <span class="theorem-title">Exercise</span> Why?</div>
+    <details class="answer"><summary>Solution</summary>Because.</details>
+    <dl><dt><dfn id="term-b">Big (B)</dfn></dt><dd>Large.</dd></dl>
     <div style="display: none"><div id="ref-a" class="csl-entry">Cited</div></div>
     </section></main>"""
     assert [
-        (entry["href"], entry["section"], entry["defines"], entry["text"])
-        for entry in entries("a.html", page)
+        (*passage.names["link"], passage.title, passage.text)
+        for passage in passages("a.html", page)
     ] == [
-        ("a.html#top", "", "", "Opening words"),
-        ("a.html#one", "One", r"term \(x\)", r"A term \(x\) Solution kept"),
-        ("a.html#thm-a", "Theorem", "", "holds"),
+        ("a.html#top", "Title", "Opening words"),
+        ("a.html#one", "1.1 One", "A term λ1 …"),
+        ("a.html#exr-a", "Exercise", "Why? Because."),
+        ("a.html#term-b", "Big (B)", "Large."),
     ]
+
+
+def test_a_passage_is_named_by_what_it_defines_and_documents():
+    page = """<main><section id="fit"><h2>2.1 Model.fit(X)</h2><dfn>Big (B)</dfn>
+    <dl><dt><span class="parameter-name">X, Y</span></dt>
+    <dd>Sets <code>size_</code>, not <code>None</code>.</dd></dl></section></main>"""
+    (passage,) = passages("a.html", page)
+    assert passage.names["term"] == ["Big (B)", "Big", "B"]
+    assert passage.names["entry"] == ["Model.fit", "fit", "X", "Y"]
+    assert passage.names["mention"] == ["size_"]
 
 
 def test_mathml_is_indexed_without_its_tex():
@@ -49,4 +63,4 @@ def test_mathml_is_indexed_without_its_tex():
     )
     page = f"""<main id="top"><p>Let <math display="inline">{formula} be
     <math display="block">{formula}</p></main>"""
-    assert [entry["text"] for entry in entries("a.html", page)] == ["Let λ be …"]
+    assert [passage.text for passage in passages("a.html", page)] == ["Let λ be …"]

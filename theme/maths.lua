@@ -9,15 +9,6 @@ local function converts(formulas)
   return select(2, mathml:gsub("<math", "")) == #formulas
 end
 
--- Quarto loads KaTeX only where there is maths, but any page's search may show some.
-local function load_katex()
-  local maths = PANDOC_WRITER_OPTIONS.html_math_method
-  if not quarto.doc.is_format("html") or maths.method ~= "katex" then return end
-  quarto.doc.include_text("in-header", (([[
-<script defer src="URLkatex.min.js"></script>
-<link rel="stylesheet" href="URLkatex.min.css">]]):gsub("URL", maths.url)))
-end
-
 -- All the formulas go through together, since each call to pandoc is slow.
 function Pandoc(document)
   local sources, expanded = pandoc.List(), {}
@@ -25,7 +16,7 @@ function Pandoc(document)
     if not expanded[formula.text] then sources:insert(formula.text) end
     expanded[formula.text] = true
   end })
-  if #sources == 0 then return load_katex() end
+  if #sources == 0 then return end
   local text = macros .. "\n\n$$" .. table.concat(sources, "$$\n\n$$") .. "$$"
   local formulas = pandoc.Inlines({})
   pandoc.read(text, "markdown"):walk({ Math = function(formula) formulas:insert(formula) end })

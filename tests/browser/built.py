@@ -1,5 +1,6 @@
 """Where the built site is, and what it holds."""
 
+import re
 from pathlib import Path
 
 from sparsepc.studies.store import PROJECT
@@ -13,6 +14,9 @@ PAGES = ["index.html", *CHAPTERS]
 SLIDERS = [name for name, source in CHAPTERS.items() if "\nslider(" in source]
 FAINT_TEXT = Path(__file__).with_name("contrast.js").read_text()
 PHONE, LAPTOP = 375, 1280
+# Pagefind fills in each hit as it comes into view.
+LOADED = """() => [...document.querySelectorAll(".pf-result")].slice(0, 3)
+  .every(hit => hit.querySelector("a"))"""
 
 
 def settle(page):
@@ -44,9 +48,11 @@ def faint_text(page, within="body"):
 
 def search(page, query):
     """Type into the search box and return the links that it offers."""
-    box, links = page.locator(".aa-Input"), page.locator(".search-result-link")
-    box.fill("")
-    links.first.wait_for(state="hidden")
+    box, summary = page.locator(".pf-input"), page.locator("pagefind-summary")
+    if not box.is_visible():
+        page.locator(".pf-trigger-btn:visible").click()
     box.fill(query)
-    links.first.wait_for()
-    return links
+    answered = re.compile(rf"results? for {re.escape(query)}$")
+    summary.filter(has_text=answered).wait_for()
+    page.wait_for_function(LOADED)
+    return page.locator(".pf-result-link")

@@ -8,17 +8,16 @@ pytestmark = pytest.mark.parametrize("theme", ["light", "dark"])
 
 def test_search_results_have_contrast(visit, theme):
     page = visit("index.html", theme=theme)
-    assert search(page, "penalty").count() > 5
-    assert not faint_text(page, ".aa-Panel")
+    assert search(page, "penalty").count() >= 3
+    assert not faint_text(page, ".pf-modal")
 
 
 def test_the_bar_and_the_search_of_a_phone_have_contrast(visit, theme):
     page = visit("chapters/power.html", theme=theme)
     resize(page, PHONE)
     assert not faint_text(page, "#quarto-header")
-    page.locator(".quarto-search-button").click()
-    assert search(page, "penalty").count() > 5
-    assert not faint_text(page, ".aa-DetachedContainer")
+    assert search(page, "penalty").count() >= 3
+    assert not faint_text(page, ".pf-modal")
 
 
 def test_previews_have_contrast(visit, theme):

@@ -19,7 +19,15 @@ def check_python() -> None:
     package = find_spec("sparsepc")
     here = Path("code/sparsepc/__init__.py").resolve()
     linked = package and package.origin and Path(package.origin).resolve() == here
-    needed = ("ipykernel", "lxml", "nilearn", "pypdfium2", "quartodoc", "typeset")
+    needed = (
+        "ipykernel",
+        "lxml",
+        "nilearn",
+        "pagefind",
+        "pypdfium2",
+        "quartodoc",
+        "typeset",
+    )
     if not (linked and all(map(find_spec, needed)) and _has_kernel()):
         sys.exit(
             f"Quarto is using {sys.executable}, which is not set up for this book.\n"
