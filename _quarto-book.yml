@@ -68,6 +68,7 @@ format:
       dark: [cosmo, theme/site.scss, theme/dark.scss]
     respect-user-color-scheme: true
     highlight-style: a11y
+    toc-location: right-body # theme/site.scss shows whichever of the two fits
     code-fold: true
     fig-format: svg
     include-in-header: theme/scripts.html

@@ -20,6 +20,15 @@ def test_the_bar_and_the_search_of_a_phone_have_contrast(visit, theme):
     assert not faint_text(page, ".pf-modal")
 
 
+def test_a_copy_button_says_legibly_that_it_has_copied(visit, theme):
+    page = visit("chapters/power.html", theme=theme)
+    page.clock.install()
+    page.clock.pause_at(page.evaluate("Date.now() / 1000 + 60"))
+    page.locator(".code-copy-button:visible").first.click()
+    assert page.locator(".tooltip.show").inner_text() == "Copied!"
+    assert not faint_text(page, ".tooltip")
+
+
 def test_previews_have_contrast(visit, theme):
     page = visit("chapters/speed.html", theme=theme)
     for target in ("#fig-", "#tbl-", "#thm-", "#eq-", "#ref-"):

@@ -1,7 +1,9 @@
 """What is too wide for a phone can be scrolled or enlarged."""
 
 import pytest
-from built import PHONE, settle
+from built import LAPTOP, PHONE, settle, unfold
+
+SCROLLBAR = 15  # pixels, which a headless browser does not spend
 
 
 @pytest.mark.parametrize("kind", [".math", ".sourceCode", ".table-box", "pre"])
@@ -28,3 +30,13 @@ def test_a_figure_can_be_enlarged(visit, holder):
     page.keyboard.press("Escape")
     assert large.is_hidden()
     assert button.evaluate("button => button === document.activeElement")
+
+
+@pytest.mark.parametrize("holder", ["main section", "details.answer"])
+def test_a_line_of_88_characters_fits_on_a_laptop(visit, holder):
+    page = visit("chapters/pca.html", LAPTOP - SCROLLBAR)
+    unfold(page)
+    box = page.locator(f"{holder} div.sourceCode").first
+    box.locator("code > span").first.evaluate("line => line.innerText = 'x'.repeat(88)")
+    settle(page)
+    assert box.evaluate("box => box.scrollWidth <= box.clientWidth")
