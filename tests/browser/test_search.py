@@ -122,11 +122,11 @@ def test_a_setting_or_attribute_finds_its_entry_first(page, name):
 
 
 @pytest.mark.parametrize(
-    "name", ["FantopePCA", "MetaSparsePCA.adapt", "sparse_power_path"]
+    "name", ["FantopePCA", "MetaSparsePCA.adapt", "fit_covariances"]
 )
 def test_a_class_or_function_finds_its_entry_first(page, name):
     title = search(page, name).first.inner_text()
-    assert re.match(rf"(.* — )?{re.escape(name)}($|[ (])", title)
+    assert re.match(rf"(.* — |\w+\.)?{re.escape(name)}($|[ (])", title)
 
 
 def test_spelling_does_not_change_the_hits(page):

@@ -141,10 +141,12 @@ def _as_page(passage: Passage) -> str:
         for name in sorted(set(names))
     ]
     terms = escape(" ".join(passage.names["term"]))
+    entries = escape(" ".join(passage.names["entry"]))
     # Pagefind parts words at a hyphen, but not at the dash of "Rayleigh–Ritz".
     text = escape(f"{passage.title}: {passage.text}").replace("–", "-")
     return f"""<html lang="en"><head>{"".join(filters)}
     <meta data-pagefind-meta="title[content]" content="{escape(passage.title)}">
+    <meta data-pagefind-meta="entries[content]" content="{entries}">
     <meta data-pagefind-meta="defines[content]" content="{terms}"></head>
     <body><p data-pagefind-weight="{passage.weight}">{text}</p></body></html>"""
 
