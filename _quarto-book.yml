@@ -47,11 +47,36 @@ book:
     - chapters/afterword.qmd
     - chapters/glossary.qmd
     - chapters/references.qmd
+  # The manual, which is on the site alone: theme/formats.lua ends the PDF here.
   appendices:
-    - chapters/your-data.qmd
-    - chapters/reference.qmd
-    - chapters/speed.qmd
-    - chapters/reproducing.qmd
+    - manual/install.qmd
+    - manual/choosing.qmd
+    - manual/report.qmd
+    - manual/reading.qmd
+    - manual/example.qmd
+    - manual/limits.qmd
+    # - part: How the estimators decide
+    #   chapters:
+    #     - manual/rules/NAME.qmd
+    - manual/speed.qmd
+    - manual/speed-ups.qmd
+    - manual/reproducing.qmd
+    - part: manual/reference/index.qmd
+      chapters:
+        - manual/reference/JointSparsePCA.qmd
+        - manual/reference/SparsePowerPCA.qmd
+        - manual/reference/PowerPCA.qmd
+        - manual/reference/FantopePCA.qmd
+        - manual/reference/MetaSparsePCA.qmd
+        - manual/reference/SparsePLS.qmd
+        - manual/reference/evidence.qmd
+        - manual/reference/solvers.qmd
+        - manual/reference/plots.qmd
+        - manual/reference/datasets.qmd
+        - manual/reference/results.qmd
+
+language:
+  section-title-appendices: Manual
 
 # For a whole book, theme/hooks/frozen.py runs the cells, with settings of its own.
 execute:

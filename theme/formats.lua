@@ -30,3 +30,24 @@ function Image(image)
   image.src = folder .. page .. "/" .. file
   return image
 end
+
+-- The PDF has no manual, so a link to it is printed as its words.
+function Link(link)
+  if printed and link.target:match("^[./]*manual/") then return link.content end
+end
+
+-- Quarto joins the pages for the PDF, and puts a comment that describes each before it.
+local function opens_manual(block)
+  if block.t ~= "Div" or not block.classes:includes("quarto-book-part") then return false end
+  local comment = block.content:find_if(function(inner) return inner.t == "RawBlock" end)
+  local record = comment and comment.text:match("quarto%-file%-metadata: (%S+)")
+  return record and quarto.json.decode(quarto.base64.decode(record)).bookItemType == "appendix"
+end
+
+-- The manual is what _quarto-book.yml lists as `appendices`. The PDF ends before it.
+function Pandoc(book)
+  if not printed then return end
+  local _, start = book.blocks:find_if(opens_manual)
+  while start and #book.blocks >= start do book.blocks:remove() end
+  return book
+end

@@ -25,12 +25,10 @@
   show table.cell.where(y: 0): set text(weight: "bold")
   show table: it => block(stroke: (y: 0.8pt), it)
 
-  // The API reference: each entry runs on from its name.
-  show terms.item: it => block(spacing: 0.65em, {
-    set text(size: small)
-    show strong: set text(fill: black)
+  // In a definition list, each entry runs on from its term.
+  show terms.item: it => block(spacing: 0.9em, breakable: false, {
     show block: inner => inner.body
-    par(justify: false, hanging-indent: 1.5em)[#text(fill: luma(70), it.term). #it.description]
+    par(hanging-indent: 1.5em)[#strong[#it.term.] #it.description]
   })
 
   set figure(gap: 0.55em)

@@ -72,17 +72,6 @@
   }
 }
 
-#let appendices(title, hide-parent: true, body) = {
-  in-appendix.update(true)
-  counter(heading).update(0)
-  set heading(numbering: "A.1")
-  show heading.where(level: 1): it => if it.body == [Appendices] { none } else { it }
-  // In the API reference, a line that is all italic acts as a heading.
-  show par: it => if it.body.func() == emph { block(sticky: true, it) } else { it }
-  body
-  solutions
-}
-
 #show heading.where(level: 1): it => {
   pagebreak(weak: true)
   context waiting-part.get()
@@ -139,10 +128,11 @@
   set text(size: 9.5pt)
   set par(justify: false, leading: 0.56em)
   show link: set text(fill: black)
-  show outline.entry: it => if it.element.body == [Appendices] { none } else { it }
   show outline.entry.where(level: 1): set block(above: 1.2em)
   show outline.entry.where(level: 1): set text(font: sans-bold, size: 9pt)
   show outline.entry.where(level: 1): set outline.entry(fill: none)
   outline(title: none, depth: 2, indent: 0pt)
 })
 #pagebreak(weak: true)
+
+#show: body => body + solutions

@@ -1,4 +1,4 @@
-"""Cheap upper bounds on the optimum, which the book's appendix on speed proves.
+"""Cheap upper bounds on the optimum, which manual/speed-ups.qmd proves.
 
 A Ritz pair is the best guess at an eigenvalue and its vector within a small subspace.
 Eigenvectors are the columns of V.
