@@ -3,20 +3,15 @@
 import re
 
 from sparsepc.studies.store import PROJECT
+from typeset.pages import site_pages, with_includes
 
-PAGES = [PROJECT / "index.qmd", *sorted(PROJECT.glob("chapters/*.qmd"))]
-
-
-def with_includes(page):
-    return re.sub(
-        r"\{\{< include (\S+) >\}\}",
-        lambda found: (page.parent / found[1]).read_text(),
-        page.read_text(),
-    )
+MANUAL = [p for p in site_pages(PROJECT) if p.is_relative_to(PROJECT / "manual")]
+PAGES = [page for page in site_pages(PROJECT) if page not in MANUAL]
 
 
 def cells(page):
-    return re.findall(r"^```\{python\}\n(.*?)^```", with_includes(page), re.S | re.M)
+    text = with_includes(page, PROJECT)
+    return re.findall(r"^```\{python\}\n(.*?)^```", text, re.S | re.M)
 
 
 def open_cells(page):

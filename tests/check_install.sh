@@ -39,6 +39,11 @@ wheel/bin/python -c "import importlib.util as u; assert not u.find_spec('nilearn
 wheel/bin/python -c "import importlib.util as u; assert not u.find_spec('typeset')"
 wheel/bin/python -m sparsepc.studies elnino-maps --out out
 test -s out/fig-pacific.svg
+# Each open cell of the manual runs alone on this extra.
+mkdir cells
+awk '/^```$/ { cell = "" } cell { print >cell } /^#\| code-fold: false/ { cell = "cells/" ++n ".py" }' \
+  $(find source/manual -name '*.qmd')
+for cell in cells/*.py; do MPLBACKEND=agg wheel/bin/python "$cell" >/dev/null; done
 advice=$(refusal wheel/bin/python -m table_report wine.csv)
 [[ $advice == *".whl[report]"* ]]
 eval "${advice#*Run: } -q"
@@ -46,13 +51,13 @@ cp -r source/tests/format_2 saved
 wheel/bin/python -m table_report saved/report/report.qmd
 test -s saved/report/report.pdf
 
-# The README's route without conda: of this environment, only Quarto is used.
+# The manual's route without conda: of this environment, only Quarto is used.
 cd source
 python -m venv .venv
 source .venv/bin/activate
 pip install -q -e ".[book]"
-quarto render chapters/reference.qmd --to html
-grep -q 'id="metasparsepca-adapt"' _book/chapters/reference.html
+quarto render manual/reference/MetaSparsePCA.qmd --to html
+grep -q 'id="metasparsepca-adapt"' _book/manual/reference/MetaSparsePCA.html
 quarto render chapters/pca.qmd --to html 2>&1 | tee ../render.log
 if grep "without encryption" ../render.log; then exit 1; fi
 grep -q "<math" _book/chapters/pca.html

@@ -73,6 +73,17 @@ def test_an_edit_under_code_drops_the_frozen_cells(tmp_path, monkeypatch):
     assert survived == [False, True, False]
 
 
+def test_an_edit_to_any_page_drops_the_table_of_studies_alone(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    drop_stale_cells()
+    for page in ("index", "manual/reproducing"):
+        Path("_freeze", page).mkdir(parents=True)
+    Path("index.qmd").write_text("# Edited")
+    drop_stale_cells()
+    assert Path("_freeze/index").exists()
+    assert not Path("_freeze/manual/reproducing").exists()
+
+
 @needs_quarto
 def test_chapters_run_once_and_share_no_names(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -83,10 +94,19 @@ def test_chapters_run_once_and_share_no_names(tmp_path, monkeypatch):
     )
     Path("index.qmd").write_text(f"# First {{#sec-first}}\n\n{cell}")
     Path("chapters/next.qmd").write_text(f"# Second {{#sec-second}}\n\n{cell}")
+    Path("chapters/shared/_cell.qmd").write_text(cell)
+    Path("manual/rules").mkdir(parents=True)
+    for page, start in [("near", ".."), ("rules/far", "../.."), ("rules/root", "")]:
+        include = "{{< include " + start + "/chapters/shared/_cell.qmd >}}"
+        text = f"# Third {{#sec-third}}\n\n{include}\n\n`{{python}} mark`\n"
+        Path(f"manual/{page}.qmd").write_text(text)
     run_chapters()
     for page, own, other in [
         ("index", "first", "second"),
         ("chapters/next", "second", "first"),
+        ("manual/near", "third", "first"),
+        ("manual/rules/far", "third", "first"),
+        ("manual/rules/root", "third", "first"),
     ]:
         site, book = (
             Path(f"_freeze/{page}/execute-results/{form}.json").read_text()

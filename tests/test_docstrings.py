@@ -2,6 +2,7 @@
 
 import doctest
 import inspect
+import re
 
 import matplotlib.pyplot as plt
 import pytest
@@ -10,7 +11,8 @@ from sklearn.datasets import load_wine
 
 import sparsepc
 from sparsepc import datasets, plots
-from typeset.reference import docstring, document, public_methods
+from sparsepc.studies.store import PROJECT
+from typeset.reference import PLACES, docstring, document, public_methods
 
 PUBLIC = {name: getattr(sparsepc, name) for name in sparsepc.__all__} | {
     name: item
@@ -87,11 +89,20 @@ def test_the_example_runs(name):
     assert attempted and not failed
 
 
-def test_the_reference_has_an_anchor_for_every_name_and_method(capsys):
-    document(*PUBLIC.values())
-    page = capsys.readouterr().out
+def test_each_public_name_has_one_place_in_the_reference():
+    placed = [item.__name__ for items in PLACES.values() for item in items]
+    assert sorted(placed) == sorted(PUBLIC)
+    folder = PROJECT / "manual/reference"
+    for page in PLACES:
+        assert f'document("{page}")' in (folder / f"{page}.qmd").read_text()
+        assert f'"{page}"' in (folder / "index.qmd").read_text()
+
+
+def test_each_method_parameter_and_attribute_has_an_anchor_of_its_own(capsys):
+    for page in PLACES:
+        document(page)
+    anchors = re.findall(r"\{#([\w-]+)", capsys.readouterr().out)
+    assert len(anchors) == len(set(anchors))
     assert {"PowerPCA.fit_covariance", "MetaSparsePCA.summary"} <= METHODS.keys()
-    for name in PUBLIC | METHODS:
-        assert page.count(f"{{#{name.lower().replace('.', '-')} ") == 1
-    chapter = (make.HERE.parents[1] / "chapters/reference.qmd").read_text()
-    assert all(f".{name}" in chapter for name in PUBLIC)
+    assert {name.lower().replace(".", "-") for name in METHODS} <= set(anchors)
+    assert {"metasparsepca-borrow-weight_", "metasparsepca-min_penalty"} <= set(anchors)

@@ -43,14 +43,20 @@ def headings(book):
             height - to.get_view()[1][1] - TOP,
         )
         for mark in book.get_toc()
-        if (to := mark.get_dest()) and mark.get_title() != "Appendices"
+        if (to := mark.get_dest())
     ]
 
 
 def test_chapters_open_on_a_new_page(headings):
     chapters = [(page, depth) for level, _, page, depth in headings if level == 0]
-    assert len({page for page, _ in chapters}) == len(chapters) > 20
+    assert len({page for page, _ in chapters}) == len(chapters) > 15
     assert max(depth for _, depth in chapters) < 100  # room for the name of a part
+
+
+def test_the_book_ends_with_the_solutions_and_leaves_out_the_manual(headings):
+    titles = [title for level, title, _, _ in headings if level == 0]
+    assert titles[-1] == "Solutions to the exercises"
+    assert not {"Manual", "Installing", "API reference"} & set(titles)
 
 
 def test_no_heading_is_stranded(headings, ink):
@@ -89,7 +95,7 @@ def test_floats_are_in_order_and_beside_their_discussion(book):
                 captions[name] = number
             else:
                 mentions.setdefault(name, set()).add(number)
-    assert len(captions) > 80
+    assert len(captions) > 50
     for _, names in groupby(sorted(captions, key=series), key=series):
         numbers = [int(name.split(".")[1]) for name in names]
         assert numbers == list(range(1, len(numbers) + 1))

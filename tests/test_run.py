@@ -35,6 +35,9 @@ def checkout(tmp_path):
     for name in ("environment.yml", "pyproject.toml", "index.qmd"):
         (folder / name).touch()
     (folder / "chapters/simulations.qmd").touch()
+    (folder / "manual/reference").mkdir(parents=True)
+    for name in ("simulations", "speed", "reference/index"):
+        (folder / f"manual/{name}.qmd").touch()
     shutil.copy(PROJECT / "run", folder)
     return folder
 
@@ -147,6 +150,15 @@ CHAPTER = ["quarto render chapters/simulations.qmd --to html"]
         ("chapter simulations", CHAPTER),
         ("chapter chapters/simulations.qmd", CHAPTER),
         ("chapter index", ["quarto render index.qmd --to html"]),
+        ("chapter speed", ["quarto render manual/speed.qmd --to html"]),
+        (
+            "chapter manual/simulations",
+            ["quarto render manual/simulations.qmd --to html"],
+        ),
+        (
+            "chapter reference/index",
+            ["quarto render manual/reference/index.qmd --to html"],
+        ),
         ("test -x", [*LINTERS, "pytest -m not site and not studies -x"]),
         ("test --all", [*LINTERS, "pytest"]),
         ("test -x --all", [*LINTERS, "pytest -x"]),

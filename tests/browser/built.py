@@ -4,13 +4,17 @@ import re
 from pathlib import Path
 
 from sparsepc.studies.store import PROJECT
+from typeset.pages import site_pages
 
 SITE = PROJECT / "_book"
 CHAPTERS = {
     f"chapters/{file.stem}.html": file.read_text(encoding="utf-8")
     for file in sorted(PROJECT.glob("chapters/*.qmd"))
 }
-PAGES = ["index.html", *CHAPTERS]
+PAGES = [
+    page.relative_to(PROJECT).with_suffix(".html").as_posix()
+    for page in site_pages(PROJECT)
+]
 SLIDERS = [name for name, source in CHAPTERS.items() if "\nslider(" in source]
 FAINT_TEXT = Path(__file__).with_name("contrast.js").read_text()
 PHONE, LAPTOP = 375, 1280

@@ -4,7 +4,7 @@ import re
 from urllib.parse import unquote, urldefrag
 
 import pytest
-from built import PAGES, PHONE, SITE, faint_text, resize, settle, unfold
+from built import LAPTOP, PAGES, PHONE, SITE, faint_text, resize, settle, unfold
 
 TOO_WIDE = """() => [...document.querySelectorAll("main *")]
   .filter(box => box.scrollWidth > box.clientWidth + 1 && box.checkVisibility())
@@ -106,6 +106,20 @@ def test_a_solution_is_folded_until_it_is_asked_for(visit):
 def test_the_sidebar_numbers_the_parts(visit):
     sidebar = visit("index.html").locator("#quarto-sidebar").inner_text()
     assert re.findall(r"Part (I+)\b", sidebar) == ["I", "II"]
+
+
+def test_the_sidebar_has_the_manual_with_its_reference_folded(visit):
+    sidebar = visit("index.html").locator("#quarto-sidebar").inner_text()
+    assert re.search(r"Manual\s+Installing", sidebar) and "API reference" in sidebar
+    assert "MetaSparsePCA" not in sidebar and "Appendi" not in sidebar
+
+
+@pytest.mark.parametrize("width", [PHONE, LAPTOP])
+def test_a_method_is_in_the_contents_of_its_class(visit, width):
+    page = visit("manual/reference/MetaSparsePCA.html", width)
+    contents = page.locator("nav[role=doc-toc]:visible")
+    contents.get_by_role("link", name="MetaSparsePCA.borrow").click()
+    page.wait_for_url("**#metasparsepca-borrow")
 
 
 def test_both_pdfs_are_linked(visit):

@@ -30,8 +30,14 @@ def test_a_copy_button_says_legibly_that_it_has_copied(visit, theme):
 
 
 def test_previews_have_contrast(visit, theme):
-    page = visit("chapters/speed.html", theme=theme)
-    for target in ("#fig-", "#tbl-", "#thm-", "#eq-", "#ref-"):
+    for name, target in [
+        ("speed", "#fig-"),
+        ("speed", "#tbl-"),
+        ("speed", "#ref-"),
+        ("speed-ups", "#thm-"),
+        ("speed-ups", "#eq-"),
+    ]:
+        page = visit(f"manual/{name}.html", theme=theme)
         page.locator(f"main p a[href*='{target}']").first.focus()
         page.locator(".tippy-box[data-state=visible]").wait_for()
         settle(page)

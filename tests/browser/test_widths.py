@@ -8,8 +8,8 @@ SCROLLBAR = 15  # pixels, which a headless browser does not spend
 
 @pytest.mark.parametrize("kind", [".math", ".sourceCode", ".table-box", "pre"])
 def test_the_arrow_keys_scroll_a_wide_box(visit, kind):
-    name = "speed" if kind == ".table-box" else "fantope"
-    page = visit(f"chapters/{name}.html", PHONE)
+    name = "manual/speed" if kind == ".table-box" else "chapters/fantope"
+    page = visit(f"{name}.html", PHONE)
     box = page.locator(f"{kind}.scrolls:visible").first
     box.press("ArrowRight")
     page.wait_for_function("document.activeElement.scrollLeft > 0")
