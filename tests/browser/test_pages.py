@@ -89,7 +89,9 @@ def check_whole(page, root):
         assert link.startswith(root) or "127.0.0.1" not in link
         if link.startswith(root):
             address, anchor = urldefrag(link.replace("?q=sparse", ""))
-            target = SITE / (address.removeprefix(root) or "index.html")
+            target = SITE / address.removeprefix(root)
+            if address.endswith("/"):
+                target /= "index.html"
             assert target.is_file(), link
             assert not anchor or f'id="{unquote(anchor)}"' in target.read_text(), link
     for label in page.locator("main a.quarto-xref").all_text_contents():
