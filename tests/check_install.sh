@@ -39,10 +39,12 @@ wheel/bin/python -c "import importlib.util as u; assert not u.find_spec('nilearn
 wheel/bin/python -c "import importlib.util as u; assert not u.find_spec('typeset')"
 wheel/bin/python -m sparsepc.studies elnino-maps --out out
 test -s out/fig-pacific.svg
-# Each open cell of the manual runs alone on this extra.
+# Each open cell and coded solution runs alone, on the extra that the book names.
+grep -qF 'pip install ".[studies]"' source/index.qmd
 mkdir cells
 awk '/^```$/ { cell = "" } cell { print >cell } /^#\| code-fold: false/ { cell = "cells/" ++n ".py" }' \
-  $(find source/manual -name '*.qmd')
+  $(find source/chapters source/manual -name '*.qmd')
+test -s cells/40.py
 for cell in cells/*.py; do MPLBACKEND=agg wheel/bin/python "$cell" >/dev/null; done
 advice=$(refusal wheel/bin/python -m table_report wine.csv)
 [[ $advice == *".whl[report]"* ]]

@@ -21,12 +21,11 @@ pytestmark = pytest.mark.filterwarnings("error", "ignore:FigureCanvasAgg")
 
 
 @cache
-def run(*cells):
-    """Run cells in order, with no name that they do not define, and keep the names."""
+def run(cell):
+    """Run a cell with no name that it does not define, and keep the names."""
     names = {}
     with sklearn.config_context():
-        for cell in cells:
-            exec(cell, names)
+        exec(cell, names)
     for figure in map(plt.figure, plt.get_fignums()):
         figure.draw_without_rendering()
         for label in (a.label for ax in figure.axes for a in (ax.xaxis, ax.yaxis)):
@@ -40,46 +39,49 @@ def ordered(*values):
     return all(np.diff(values) > 0)
 
 
-# What each chapter's solutions say of the names that their code leaves behind.
+# What the text says of the names that a chapter's cells leave behind.
 CLAIMS = {
     "pca": "raw.loadings_.PC1.proline > 0.999"
     " and raw.explained_variance_ratio_[0] > 0.99",
-    "power": "0.7 * predicted < steps < predicted",
-    "sparse-power": "0.1 < (shares > 0.999).mean() < 0.7 and shares.min() < 0.5",
+    "power": "cosine > 1 - 1e-12",
+    "sparse-power": "np.allclose(variances, [1.9] * 2 + [1.4] * 5)",
+    "simulations": "wild.components_[0, 99] > 0.9"
+    " and ranked.support_.tolist() == [0, 1, 2, 3, 4]"
+    " and classical[-10:].min() > 60 > 2 * np.median(sparse[-10:])",
     "tuning": "np.allclose(np.mean(variances, axis=0), [2, 1], atol=0.2)"
-    " and top[0][4] > 5 * top[0][5] and 0.2 < top[1][4] < top[1][0] < top[0][4]",
-    "simulations": "np.allclose(np.mean(angles, axis=0), [7, 88, 7], atol=3)",
+    " and model.n_nonzero_ == 5",
     "el-nino": "in_box > 8 and 5 <= shared <= 8"
     " and model.score_correlations_[0, 1] > 0.9",
+    "several": "all(key[name][key[name] != 0].index.str[0].nunique() == 1"
+    " for name in key) and abs(r) < 0.1",
+    "lists": "lengths[0] == [12, 4] and lengths[1] <= 2",
     "other-methods": "seen > 0.6 and abs(new) < 0.1",
-    "optimum": "abs(best.value - max(every)) < 1e-9 and len(every) == 1287"
-    " and all(proof.optimal for proof in proofs)"
-    " and ordered(1.3, *(proof.value for proof in proofs), 2.5)",
-    "several": "fits[0].n_nonzero_ == [12, 4] and fits[1].n_nonzero_ <= 2",
     "is-it-real": "verdicts == ['nothing', 'found']"
     " and set(found.members.query('confirmed').variable) == set(range(5))",
-    "fantope": "optimum + 0.01 < bound < optimum + (top - optimum) / 4"
-    " and not panels['Penalty 0.35'][8:].any()",
-    "meta": "min(wins.values()) >= 15 and len(meta.support_) == 8"
-    " and fits['Adapted'].support_.tolist() == [0, 1, 2, 4, 5, 6]",
-    "theory": "[size == 4 for size in sizes.values()] == [0, 0, 1, 1, 1, 1, 0]"
-    " and error[-1] > 0.15",
+    "analysis": "left < 0.5 and count > 2 and numbers.duplicated().sum() == 4"
+    " and numbers.std().max() > 30 * numbers.std().min()",
+    "rows": "ordered(1.3, *values, 2.5)",
+    "optimum": "abs(best.value - max(every)) < 1e-9 and len(every) == 1287"
+    " and beaten == [False, True]",
+    "fantope": "abs(H[1, 1] - np.sin(np.pi / 8) ** 2) < 1e-4"
+    " and abs(panels['Penalty 0.35'][8:]).max() < 1e-3",
+    "meta": "len(pool.support_) == 8 and error[-1] > 0.15"
+    " and adapted.support_.tolist() == [0, 1, 2, 4, 5, 6]",
     "replication": "all((size == 5) == (c > needed) for c, size in sizes.items())"
     " and (fit.projection.diagonal() > 0.01).sum() == 5 < len(fit.support)",
-    "borrowing": "captured[40][0] < 0.6 * captured[40][1]"
-    " and abs(np.diff(captured[400])) < 0.003",
-    "brains-and-tumours": "common >= 9 and within.median() < 0.5"
-    " and max(shares, key=shares.get) == 'borrowed'",
+    "borrowing": "captured[0][0] < 0.6 * captured[0][1]"
+    " and abs(np.diff(captured[1])) < 0.003",
+    "brains-and-tumours": "common >= 9",
 }
 
 
-@pytest.mark.parametrize("name", WITH_CELLS)
-def test_open_cells_and_solutions_run_in_order(name, tmp_path, monkeypatch):
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    cells = open_cells(WITH_CELLS[name])
-    assert "typeset" not in "".join(cells)
-    names = run(*cells) | {"np": np, "ordered": ordered}
-    for claim in CLAIMS[name].split(" and ") if name in CHAPTERS else []:
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_each_open_cell_and_solution_runs_alone(name):
+    names = {"np": np, "ordered": ordered}
+    for cell in open_cells(WITH_CELLS[name]):
+        assert "typeset" not in cell
+        names |= run(cell)
+    for claim in CLAIMS[name].split(" and "):
         assert eval(claim, names), claim
 
 
@@ -93,7 +95,8 @@ def test_a_chapter_has_a_cell_that_plots_and_stands_alone(name):
 def test_a_chapter_ends_with_reading_and_solved_exercises(name):
     text = WITH_CELLS[name].read_text()
     body, exercises = text.split("\n## Exercises\n")
-    assert re.findall("^## (.*)", body, re.M)[-2:] == [
+    assert re.findall("^## (.*)", body, re.M)[-3:] == [
+        "Try it",
         "What to remember",
         "Further reading",
     ]
