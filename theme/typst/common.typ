@@ -67,14 +67,14 @@
   }),
 )
 
-// Floats sink, so they stay in order, and below the words or code that lead to them.
-// One held over to a later page rises to its top, which leaves the page breaks alone.
-#let sink(it, stays: page => false) = context {
+// A float stays where it is written if it fits, and otherwise heads a later page.
+// A first pass sinks it to the foot of a page, which shows whether it fits.
+#let sink(it) = context {
   // Made once, so that a move keeps its identity and the numbering settles.
   let body = align(top)[#metadata(it.location())<landing>#it]
   let landing = query(<landing>).find(mark => mark.value == it.location())
   let page = if landing == none { 0 } else { landing.location().page() }
-  if page == here().page() and stays(page) {
+  if page == here().page() {
     block(breakable: false, width: 100%, body)
   } else {
     place(center + if page > here().page() { top } else { bottom }, float: true, body)

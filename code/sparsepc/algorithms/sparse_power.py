@@ -3,7 +3,7 @@
 The power method maximises u'Xv by turns, over u and then over v. With g = X'u, a
 threshold gives the best v that is sparse. So ||Xv|| still never falls, but it may stop
 at a poor local optimum, and we try several starts. The book derives all this in its
-chapter "The sparse power method".
+chapter "Making it sparse".
 
 >>> from functools import partial
 >>> import numpy as np

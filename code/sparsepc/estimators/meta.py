@@ -36,7 +36,7 @@ class MetaSparsePCA(FantopeModel):
     Each task is centred on its own mean. Its covariance has divisor n - 1 and a
     weight proportional to its size n. With S their average, the fit maximises
     `<S, H> - penalty |H|_1` as `FantopePCA` does, and `support_` estimates the union
-    of the tasks' supports. `borrow` then fits a novel task with the help of S, and
+    of the tasks' supports. `borrow` then fits a new task with the help of S, and
     `task_report` says whether the tasks agree.
 
     A pair of columns that differs between tasks can inflate "auto". For standardised
@@ -387,7 +387,7 @@ class MetaSparsePCA(FantopeModel):
         *,
         groups: Any = None,
     ) -> FantopePCA:
-        """Fit a novel task within the support union, in the original columns.
+        """Fit a new task within the support union, in the original columns.
 
         This is the step of Banerjee and Honorio, which passes on only the list of
         variables. Prefer it to learn which of them the new task uses, when it has
@@ -396,7 +396,7 @@ class MetaSparsePCA(FantopeModel):
         Parameters
         ----------
         X : array, DataFrame or SciPy sparse matrix of shape (n, p)
-            The novel task's rows, with the columns of the fit.
+            The new task's rows, with the columns of the fit.
         n_components : int, optional
             The dimension of its subspace; by default this model's.
         penalty : float or str, default "auto"
@@ -406,7 +406,7 @@ class MetaSparsePCA(FantopeModel):
 
         Returns
         -------
-        novel : FantopePCA
+        model : FantopePCA
             A fit with the task's own mean and scale, and this model's other settings
             apart from `n_variables`.
         """
@@ -436,26 +436,26 @@ class MetaSparsePCA(FantopeModel):
         *,
         groups: Any = None,
     ) -> FantopePCA:
-        """Fit a novel task to a blend of its own covariance and the pooled one.
+        """Fit a new task to a blend of its own covariance and the pooled one.
 
-        The blend is `w S_novel + (1 - w) S_pooled`. The weight w is the share of the
-        squared distance between the two that is not the novel task's own noise, and
+        The blend is `w S_new + (1 - w) S_pooled`. The proportion w is the share of the
+        squared distance between the two that is not the new task's own noise, and
         at least its share of the rows or groups. Any variable may be selected, so this
         suits a task that may differ from the rest. While w is small, the support
-        is mostly the pool's, whether or not the novel task uses it; see `adapt`.
+        is mostly the pool's, whether or not the new task uses it; see `adapt`.
 
         The model keeps the p x p pooled covariance for this, up to 4,000 columns.
 
         Parameters
         ----------
         X : array, DataFrame or SciPy sparse matrix of shape (n, p)
-            The novel task's rows, at least two, with the columns of the fit. If the
+            The new task's rows, at least two, with the columns of the fit. If the
             model scales, they are standardised by their own spreads.
         n_components : int, optional
             The dimension of its subspace; by default this model's.
         penalty : float, optional
             By default this model's number. If that was "auto" or "cv", it is combined
-            with the novel task's noise, each according to its weight.
+            with the new task's noise, each according to its weight.
         groups : array or Series of length n, optional
             Labels for blocks of dependent rows, such as subjects, which would
             otherwise get too much weight. Exact copies of a row count once. A single
@@ -464,7 +464,7 @@ class MetaSparsePCA(FantopeModel):
 
         Returns
         -------
-        novel : FantopePCA
+        model : FantopePCA
             A fit with the task's own mean and scale, this model's other settings, and
             w as `weight_`. Its shares of variance are those of the blend.
         """

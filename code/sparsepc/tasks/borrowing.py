@@ -1,4 +1,4 @@
-"""How far a novel task should trust its own covariance, and how far the pool's.
+"""How far a new task should trust its own covariance, and how far the pool's.
 
 The blend w S + (1 - w) P has its least expected squared error at w = 1 - e / d, where
 e is the expected squared error of S, and d its expected squared distance from P.
@@ -79,7 +79,7 @@ class Pool:
         return replace(self, P=submatrix(self.P, variables))
 
     def weigh(self, sample: RowSample) -> tuple[float, float]:
-        """Return a novel task's weight w, and its squared error e."""
+        """Return a new task's proportion w, and its squared error e."""
         units = _count_units(sample)
         error = squared_error(sample, self.P)
         distance = ((sample.covariance.matrix() - self.P) ** 2).sum()
@@ -99,7 +99,7 @@ class Pool:
         return weight, (1 - weight) * distance
 
     def in_its_units(self, sample: RowSample, match: bool) -> RowSample:
-        """Set the novel task beside two copies of the pool, which make it typical."""
+        """Set the new task beside two copies of the pool, which make it typical."""
         pooled = self.P.diagonal()
         variances = np.array([pooled, pooled, sample.covariance.variances])
         own_counts = task_counts(sample.table, sample.tasks)

@@ -6,12 +6,10 @@
   block(sticky: short, listing(9.3pt, unbroken: 6, whole: 8, ..arguments))
 }
 #set heading(numbering: "1.1")
+// Rows stand further apart than the lines within a cell.
+#set table(inset: (x: 5pt, y: 4pt))
+#show table: set par(leading: 0.45em)
 #set figure(numbering: callout-numbering)
-// A chapter's last page is seldom full, so a float there stays in the text.
-#let sink = sink.with(stays: page => {
-  let next = query(heading.where(level: 1).after(here())).at(0, default: none)
-  next != none and next.location().page() == page + 1
-})
 #show selector.or(..("fig", "lst").map(kind => figure.where(kind: "quarto-float-" + kind))): sink
 // A long table stays where it is, and may break across pages.
 #show figure.where(kind: "quarto-float-tbl"): set block(breakable: true)
@@ -38,7 +36,7 @@
 
 // A part opens above its first chapter, so that it costs no page of its own.
 #let waiting-part = state("waiting-part", none)
-#let part(title) = waiting-part.update(block(width: 100%, fill: accent, inset: 12pt)[
+#let part(title) = [#metadata(title) <part>] + waiting-part.update(block(width: 100%, fill: accent, inset: 12pt)[
   #set text(font: sans-bold, fill: white, size: 15pt)
   #show regex("Part [IVX]+:"): it => text(font: sans, it.text.trim(":")) + h(1em)
   #title
@@ -128,9 +126,19 @@
   set text(size: 9.5pt)
   set par(justify: false, leading: 0.56em)
   show link: set text(fill: black)
-  show outline.entry.where(level: 1): set block(above: 1.2em)
   show outline.entry.where(level: 1): set text(font: sans-bold, size: 9pt)
   show outline.entry.where(level: 1): set outline.entry(fill: none)
+  // Every chapter ends with these, so they would only crowd the page.
+  let routine = ([Try it], [What to remember], [Further reading], [Exercises])
+  show outline.entry: it => {
+    if it.element.body in routine { return }
+    let before = selector(heading).before(it.element.location(), inclusive: false)
+    let earlier = query(before).at(-1, default: it.element).location()
+    for opening in query(selector(<part>).after(earlier).before(it.element.location())) {
+      block(above: 2em, sticky: true, text(font: sans-bold, size: 10.5pt, fill: accent, opening.value))
+    }
+    block(sticky: it.level == 1, above: if it.level == 1 { 1.2em } else { 0.56em }, it)
+  }
   outline(title: none, depth: 2, indent: 0pt)
 })
 #pagebreak(weak: true)

@@ -9,8 +9,7 @@
 #show heading.where(level: 2): set text(size: 10.5pt)
 #show heading.where(level: 2): set block(above: 1.1em, below: 0.6em)
 #show math.equation.where(block: true): set block(spacing: 0.7em)
-// A figure or table stays where it is written if it fits, so that it cuts no proof in two.
-#show selector.or(..("fig", "tbl").map(kind => figure.where(kind: "quarto-float-" + kind))): sink.with(stays: page => true)
+#show selector.or(..("fig", "tbl").map(kind => figure.where(kind: "quarto-float-" + kind))): sink
 #show figure.where(kind: "quarto-float-lst"): set block(breakable: true)
 // A statement stays on the page where its proof begins.
 #show selector.or(..statements.map(kind => figure.where(kind: kind))): it => block(sticky: true, it)

@@ -64,7 +64,7 @@ def optimal_component(
     ----------
     Berk and Bertsimas (2019), "Certifiably optimal sparse principal component
     analysis", for branch and bound on this problem. The bound here is another, which
-    the book's chapter "The best there is" derives.
+    the book's chapter "Proving a component best" derives.
 
     Examples
     --------

@@ -66,7 +66,7 @@ def maps(table: pd.DataFrame) -> Figure:
 
 def cover(table: pd.DataFrame) -> Figure:
     """The classical map, with the sparse component's cells outlined."""
-    figure, ax = panels(height=3.1, width=5.4)
+    figure, ax = panels(height=3.6)
     draw_map(figure, ax, where(table, cells=table.cells.max()), colorbar=False)
     chosen = where(table, cells=CELLS).query("loading != 0")
     for x, y in zip(chosen.longitude, chosen.latitude, strict=True):

@@ -19,7 +19,7 @@ def _iterates(X: Array, start: Array, count: int) -> Array:
 
 def iterates() -> Figure:
     """Draw the iterates in a plane, and their parts along eight singular vectors."""
-    figure, (plane, *bars) = panels(4, height=1.9, width_ratios=[2.1, 1, 1, 1])
+    figure, (plane, *bars) = panels(4, height=2.1, width_ratios=[3, 1, 1, 1])
     first = unit(np.array([3.0, 1]))
     second = unit(np.array([-1.0, 3]))
     scores = np.linalg.qr(np.random.default_rng(3).normal(size=(80, 2))).Q

@@ -132,7 +132,7 @@ def reach(table: pd.DataFrame) -> Figure:
         "Blues",
         Normalize(0, 1.3),
     )
-    titles = "Nodes in the proof, or its shortfall", "Planted variables in the answer"
+    titles = "Cases in the proof, or its shortfall", "Planted variables in the answer"
     for ax, title in zip(axes, titles, strict=True):
         ax.set_xticks(np.arange(nodes.shape[1]) + 0.5, ["noise", *nodes.columns[1:]])
         ax.set(title=title, xlabel=r"Strength $\beta$", ylim=(len(nodes), 0))

@@ -40,7 +40,7 @@ def two_views() -> Figure:
 
 
 def scree_and_biplot(table: pd.DataFrame, labels: pd.Series) -> Figure:
-    figure, (scree, plane) = panels(2, height=2.9, width_ratios=[1, 2.8])
+    figure, (scree, plane) = panels(2, height=3.3, width_ratios=[1, 4.5])
     p = table.shape[1]
     model = PowerPCA(p, scale=True).fit(table)
     scree.bar(range(1, p + 1), 100 * model.explained_variance_ratio_, color=GREY)
@@ -48,8 +48,9 @@ def scree_and_biplot(table: pd.DataFrame, labels: pd.Series) -> Figure:
     scree.set_xticks(range(1, p + 1, 3))
     plot_biplot(model, table, labels=labels, most=p, ax=plane)
     plane.set(
-        xlim=(-2.1, 1.9), xticks=[-1, 0, 1], xlabel="first score", ylabel="second score"
+        xlim=(-2, 1.8), ylim=(-1.1, 1.1), xlabel="first score", ylabel="second score"
     )
+    plane.set_xticks([-1, 0, 1])
     return figure
 
 

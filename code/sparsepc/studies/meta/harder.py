@@ -92,7 +92,7 @@ def leak(
 def restrict(
     rng: np.random.Generator, zeros: int, p: int, correlation: float = 0.7
 ) -> Rows:
-    """Fit a novel task alone, within the true union, and within an estimated one."""
+    """Fit a new task alone, within the true union, and within an estimated one."""
     auxiliary = factor_tasks(rng, factor_loadings(p, (4, 4), correlation), 48, 5)
     meta = MetaSparsePCA(K, assume_centered=True, match_units=False).fit(
         auxiliary, tasks=task_labels(48, 5)

@@ -87,7 +87,7 @@ def reread(rng: np.random.Generator, case: list[str], T: float) -> Rows:
 
 
 def novel(rng: np.random.Generator, noise: str, zeros: int) -> Rows:
-    """The novel task has rank s - zeros, and is handed the true union."""
+    """The new task has rank s - zeros, and is handed the true union."""
     s, curves = SETTINGS[noise]
     p, k = curves[2][1], s - zeros
     sizes = {T: int(np.ceil(T * np.log(s + 1))) for T in range(10, 26)}

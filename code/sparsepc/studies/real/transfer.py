@@ -1,4 +1,4 @@
-"""The novel task: fitted alone, adapted, or with the pool reused or borrowed from."""
+"""The new task: fitted alone, adapted, or with the pool reused or borrowed from."""
 
 from functools import cache, partial
 
@@ -36,7 +36,7 @@ SETTINGS: Row = {"n_components": K, "penalty": 1.0, "tol": TOL}
 
 
 def own_fit(X: Array, among: Indices) -> Array:
-    """Fit the novel task within some variables, less any that it leaves constant."""
+    """Fit the new task within some variables, less any that it leaves constant."""
     among = among[np.ptp(X[:, among], axis=0) > 0]
     size = min(NOVEL_SUPPORT, len(among))
     model = FantopePCA(**SETTINGS, scale=True, n_variables=size).fit(X[:, among])
