@@ -55,9 +55,20 @@ book:
     - manual/reading.qmd
     - manual/example.qmd
     - manual/limits.qmd
-    # - part: How the estimators decide
-    #   chapters:
-    #     - manual/rules/NAME.qmd
+    - part: How the estimators decide
+      chapters:
+        - manual/rules/power.qmd
+        - manual/rules/lists.qmd
+        - manual/rules/two-tables.qmd
+        - manual/rules/evidence.qmd
+        - manual/rules/proofs.qmd
+        - manual/rules/fantope.qmd
+        - manual/rules/pooling.qmd
+        - manual/rules/tasks.qmd
+    - part: Behind Part III
+      chapters:
+        - manual/rules/paper.qmd
+        - manual/rules/real-data.qmd
     - manual/speed.qmd
     - manual/speed-ups.qmd
     - manual/reproducing.qmd

@@ -390,8 +390,9 @@ class MetaSparsePCA(FantopeModel):
         """Fit a new task within the support union, in the original columns.
 
         This is the step of Banerjee and Honorio, which passes on only the list of
-        variables. Prefer it to learn which of them the new task uses, when it has
-        rows enough to tell. To estimate the task's components, prefer `borrow`.
+        variables. It can find no other, so use it only if you know that the task's
+        variables lie in the union. To learn which they are, otherwise, fit the task
+        alone. To estimate its components, prefer `borrow`.
 
         Parameters
         ----------
@@ -442,7 +443,7 @@ class MetaSparsePCA(FantopeModel):
         squared distance between the two that is not the new task's own noise, and
         at least its share of the rows or groups. Any variable may be selected, so this
         suits a task that may differ from the rest. While w is small, the support
-        is mostly the pool's, whether or not the new task uses it; see `adapt`.
+        is mostly the pool's, whether or not the new task uses it.
 
         The model keeps the p x p pooled covariance for this, up to 4,000 columns.
 

@@ -90,7 +90,7 @@ def baselines(table: pd.DataFrame) -> Figure:
         "auto": ('penalty="auto"', AUTO),
         "covariances": ("largest covariances", COVARIANCES),
         "gap": ("the same, cut at the largest drop", SKY),
-        "pca": ("plain PCA", PCA),
+        "pca": ("classical PCA", PCA),
         "variances": ("largest variances", VARIANCES),
     }
     figure, axes = panels(2, height=2.4, sharey=True)

@@ -33,7 +33,7 @@ SUBJECTS = {"brains": "subjects", "tumours": "patients", "leaves": "leaves"}
 def pooling(table: pd.DataFrame) -> Figure:
     looks: dict[str, Look] = {
         "meta": {"color": FANTOPE, "label": "meta sparse PCA", "zorder": 3},
-        "pca": {"color": PCA, "label": "plain PCA", "marker": "s", "lw": 0.8},
+        "pca": {"color": PCA, "label": "classical PCA", "marker": "s", "lw": 0.8},
         "covariances": {
             "color": COVARIANCES,
             "label": "largest correlations",

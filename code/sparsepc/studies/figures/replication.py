@@ -44,7 +44,7 @@ READINGS: dict[str, dict[str, Any]] = {
     },
     "above_0.1": {"label": "above 0.1", "color": SKY, "marker": "^"},
     "pca": {
-        "label": "plain PCA, above 0.01",
+        "label": "classical PCA, above 0.01",
         "color": PCA,
         "linewidth": 0.7,
         "marker": "",

@@ -49,6 +49,8 @@ def tissue_links(scores: Array, labels: pd.Series) -> pd.DataFrame:
 def tissue_check(rng: np.random.Generator) -> Rows:
     """Fit half the samples; the other half judges each component's chosen tissue."""
     genes, labels = tissues()
+    genes = genes.drop_duplicates()  # a copy would leak from one half to the other
+    labels = labels[genes.index]
     halves = {"test_size": 0.5, "random_state": rng.integers(2**31), "stratify": labels}
     train, test, known, truth = train_test_split(genes.to_numpy(), labels, **halves)
     train, test = train - train.mean(axis=0), test - train.mean(axis=0)
