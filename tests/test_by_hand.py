@@ -1,24 +1,32 @@
 """The book's hand calculations, each repeated by the package or by brute force."""
 
-from itertools import permutations
+from itertools import islice, permutations
 
 import numpy as np
 import pytest
 from numpy.linalg import eigvalsh, norm
 from pytest import approx
+from scipy.linalg import block_diag
+from scipy.special import comb
+from scipy.stats import beta
 
 from sparsepc import (
+    JointSparsePCA,
     MetaSparsePCA,
     PowerPCA,
+    SparsePowerPCA,
     TuningCurve,
     fantope_admm,
     power_method,
     sparse_power_method,
 )
 from sparsepc.algorithms.fantope import project_fantope
+from sparsepc.algorithms.power import power_steps
 from sparsepc.algorithms.sparse_power import hard_threshold, soft_threshold
 from sparsepc.studies.meta.multitask import project_l1_balls
 from sparsepc.studies.metrics import angle
+from sparsepc.studies.single.optima import BY_HAND
+from sparsepc.studies.single.plain_tree import can_beat, credits_of
 from sparsepc.studies.single.simulations import limiting_overlap
 
 PAIR = np.array([[2.0, 1], [1, 1]])
@@ -26,6 +34,61 @@ PAIR = np.array([[2.0, 1], [1, 1]])
 
 def unit(v):
     return np.array(v) / norm(v)
+
+
+def test_the_table_of_four_rows():
+    X = np.array([[10, 5], [2, 11], [-2, -11], [-10, -5]])
+    fit = PowerPCA(2).fit(X)
+    V = np.array([[0.6, 0.8], [0.8, -0.6]])
+    assert fit.components_ == approx(V)
+    assert fit.explained_variance_ratio_ == approx([0.8, 0.2])
+    parts = np.array([V @ step.v for step in islice(power_steps(X, [1.0, 0]), 3)])
+    assert parts[:, 1] / parts[:, 0] == approx([4 / 3, 1 / 3, 1 / 12])
+
+
+def test_six_columns_in_turn_and_together():
+    S = block_diag(9 + np.eye(4), 4 + np.eye(2))
+    in_turn = SparsePowerPCA(2, 2).fit_covariance(S)
+    together = JointSparsePCA(2, 2).fit_covariance(S)
+    assert abs(in_turn.score_correlations_[0, 1]) == approx(18 / 19)
+    for fit, volume, measures in [
+        (in_turn, 37, [20.9, 38, 38]),
+        (together, 171, [28, 28, 45.1]),
+    ]:
+        V = fit.components_
+        C = V @ S @ V.T
+        adjusted = (np.linalg.cholesky(C).diagonal() ** 2).sum()
+        predicted = np.trace(np.linalg.solve(C, V @ S @ S @ V.T))
+        assert np.linalg.det(C) == approx(volume)
+        assert [adjusted, np.trace(C), predicted] == approx(measures, abs=0.05)
+
+
+def test_the_cut_for_a_hundred_rows_of_five_hundred():
+    assert beta(1 / 2, 98 / 2).isf(1 / 1000) ** 0.5 == approx(0.32, abs=0.005)
+
+
+def test_the_bet_on_two_rows():
+    stake = (np.sinh(1.5) / 1.5) ** 2
+    assert np.exp([1, -1]) / stake == approx([1.35, 0.18], abs=0.005)
+
+
+def test_the_numbers_of_supports():
+    years = comb(450, 20) / 1e9 / (365.25 * 24 * 3600)
+    assert years == approx(1e18, rel=0.05)
+    assert np.log10([comb(450, 20), comb(6000, 10)]).astype(int).tolist() == [34, 31]
+
+
+def test_the_tree_of_six_variables():
+    credit = credits_of(BY_HAND, 3, np.ones(6))
+    assert credit == approx([0.5, 0.5, 0.5, 0.73, 0.68, 0.02])
+    rest = np.delete(np.delete(BY_HAND, 3, 0), 3, 1)
+    column = np.delete(BY_HAND[3], 3)
+    chosen = rest + np.outer(column, column)
+    with_it = np.sort(credits_of(chosen, 2, 2 - chosen.diagonal()))
+    without = np.sort(credits_of(rest, 3, np.ones(5)))
+    assert with_it[-2:] == approx([0.59, 0.59], abs=0.005)
+    assert without[-3:] == approx([0.5] * 3)
+    assert not can_beat(BY_HAND, 3, 2) and can_beat(BY_HAND, 3, 1.999)
 
 
 def test_two_variables():

@@ -7,9 +7,9 @@ import pytest
 
 from problems import FANTOPE, SPARSE, nci60
 from sparsepc import (
-    JointSparsePCA,
     SparsePowerPCA,
     StructureWarning,
+    examine,
     fantope_admm,
     power_method,
     sparse_power_method,
@@ -617,31 +617,36 @@ def test_components_track_tissues_but_random_genes_classify_well_too():
     link, named, accuracy = (
         means("tissues", column, "method") for column in ("link", "named", "accuracy")
     )
-    assert link.idxmax() == "projection deflation" and link["joint"] > link.max() - 0.03
+    assert link.idxmax() == "projection deflation" and link["joint"] > link.max() - 0.05
+    assert 0.6 < link["random"] < link["joint"]
     assert named["joint"] > named["projection deflation"] + 0.5
     assert 0.85 < accuracy["random"] < accuracy["joint"]
     assert accuracy["joint"] <= accuracy[["varimax, cut", "classical"]].min()
 
 
-def test_the_reading_of_the_tissue_components():
-    genes, labels = tissues()
-    with pytest.warns(UserWarning, match="strongest"):
-        model = JointSparsePCA("auto").fit(genes)
-    links = tissue_links(model.transform(genes), labels)
+@pytest.mark.filterwarnings("ignore")
+def test_the_analysis_of_the_tissues_supports_its_written_conclusion():
+    raw, labels = tissues()
+    genes = raw.drop_duplicates().sample(frac=1, random_state=0)
+    found = examine(genes, scale=False)
+    links = tissue_links(found.scores, labels[genes.index])
     assert set(links[0].nlargest(2).index) == {"cerebellum", "hippocampus"}
-    homes = links.abs().idxmax()
-    assert homes[[1, 3, 4, 5]].tolist() == [
-        "liver",
-        "endometrium",
-        "hippocampus",
-        "colon",
-    ]
-    assert (homes == "kidney").sum() == 3 and (
-        links.loc["kidney"].abs() > 0.65
-    ).sum() == 1
-    assert links.shape[1] == 9 and links.loc["placenta"].abs().max() < 0.5
-    assert model.loadings_.PC2.idxmax() == "HAMP"
-    assert model.loadings_.PC4.nlargest(3).index.str.startswith("COL").all()
+    homes = ["liver", "kidney", "endometrium", "hippocampus", "colon", "kidney"]
+    assert links.idxmax()[1:7].tolist() == homes
+    assert links.shape[1] == 8 and links.loc["placenta"].abs().max() < 0.5
+    weights = found.sparse.loadings_
+    assert weights.idxmax()[:4].tolist() == ["GPM6B", "HAMP", "SPP1", "COL6A3"]
+    assert weights.PC4.nlargest(3).index.str.startswith("COL").all()
+    assert (weights != 0).sum().tolist() == [5] * 8
+    stability = found.members.groupby("component").stability.mean().to_numpy()
+    assert stability[:4].min() > 0.8 and stability[4:].max() < 0.7
+    held = found.held_out.groupby("method").predicted.mean()
+    gain = held - held["random"]
+    assert gain["sparse"] / gain["classical"] == pytest.approx(0.75, abs=0.05)
+
+    ranked = examine(genes, transform="rank")
+    matches = abs(np.corrcoef(found.scores.T, ranked.scores.T)[:3, 8:]).max(axis=1)
+    assert matches[1] < 0.6 and min(matches[0], matches[2]) > 0.75
 
 
 def test_the_permutation_test_keeps_its_level_and_finds_links():

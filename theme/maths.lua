@@ -28,6 +28,9 @@ function Pandoc(document)
   for i, source in ipairs(sources) do expanded[source] = formulas[i].text end
   return document:walk({ Math = function(formula)
     formula.text = expanded[formula.text]
+    if quarto.doc.is_format("typst") then -- which puts spaces round words by itself
+      formula.text = formula.text:gsub("\\text{ ?(.-) ?}", "\\text{%1}")
+    end
     return formula
   end })
 end

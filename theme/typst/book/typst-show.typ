@@ -6,6 +6,13 @@
   block(sticky: short, listing(9.3pt, unbroken: 6, whole: 8, ..arguments))
 }
 #set heading(numbering: "1.1")
+// Squeezed any further, a space beside a formula all but vanishes.
+#set par(justification-limits: (spacing: (min: 85%, max: 150%)))
+// Pandoc writes the trace as a word, which Typst would space as one.
+#show math.equation: it => {
+  show regex("^tr$"): math.tr
+  it
+}
 // Rows stand further apart than the lines within a cell.
 #set table(inset: (x: 5pt, y: 4pt))
 #show table: set par(leading: 0.45em)
@@ -131,13 +138,13 @@
   // Every chapter ends with these, so they would only crowd the page.
   let routine = ([Try it], [What to remember], [Further reading], [Exercises])
   show outline.entry: it => {
-    if it.element.body in routine { return }
+    if it.level == 2 and (it.element.body in routine or it.prefix() == none) { return }
     let before = selector(heading).before(it.element.location(), inclusive: false)
     let earlier = query(before).at(-1, default: it.element).location()
     for opening in query(selector(<part>).after(earlier).before(it.element.location())) {
-      block(above: 2em, sticky: true, text(font: sans-bold, size: 10.5pt, fill: accent, opening.value))
+      block(above: 1.6em, sticky: true, text(font: sans-bold, size: 10.5pt, fill: accent, opening.value))
     }
-    block(sticky: it.level == 1, above: if it.level == 1 { 1.2em } else { 0.56em }, it)
+    block(sticky: it.level == 1, above: if it.level == 1 { 1em } else { 0.52em }, it)
   }
   outline(title: none, depth: 2, indent: 0pt)
 })

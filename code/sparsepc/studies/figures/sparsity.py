@@ -61,7 +61,8 @@ def _diamond(ax: Axes) -> None:
     for height in (0.2, 0.55, 1):
         line = np.array([height, 0]) + np.outer([-0.75, 0.95], along)
         ax.plot(*line.T, color=BLUE, linewidth=1.2 if height == 1 else 0.5)
-    ax.annotate("", 0.6 * g, (0, 0), arrowprops={"arrowstyle": "-|>", "color": INK})
+    arrow = {"arrowstyle": "-|>", "color": INK}
+    ax.annotate("", tuple(0.6 * g), (0, 0), arrowprops=arrow)
     ax.annotate("$g$", (0, 0), (-8, -2), **LABEL)
     ax.plot(1, 0, "o", color=POWER, markersize=5)
     ax.annotate("best", (1, 0), (6, 2), color=POWER, **LABEL)

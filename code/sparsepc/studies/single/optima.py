@@ -123,7 +123,7 @@ HALVES = Study("optimum-halves", halves, {"cells": [CELLS]})
 @cache
 def cases_for_best_cells() -> int:
     """Count the bounds that the printed tree evaluates to prove the strip best."""
-    support = np.flatnonzero(best_cells().components[0])
+    support = np.flatnonzero(best_cells().components[0]).tolist()
     with mock.patch.object(
         plain_tree, "credits_of", wraps=plain_tree.credits_of
     ) as bound:

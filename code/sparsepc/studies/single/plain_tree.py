@@ -32,7 +32,7 @@ def can_beat(A: Array, r: int, incumbent: float) -> bool:
     return False
 
 
-def is_best(X: Array, support: Array) -> bool:
+def is_best(X: Array, support: list[int]) -> bool:
     """Say whether no other set of as many columns gives more variance."""
     S = np.cov(np.asarray_chkfinite(X).T)
     block = S[support][:, support]
