@@ -65,7 +65,7 @@ book:
         - manual/rules/fantope.qmd
         - manual/rules/pooling.qmd
         - manual/rules/tasks.qmd
-    - part: Behind Part III
+    - part: The source paper and the real data
       chapters:
         - manual/rules/paper.qmd
         - manual/rules/real-data.qmd

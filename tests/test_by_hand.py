@@ -8,7 +8,7 @@ from numpy.linalg import eigvalsh, norm
 from pytest import approx
 from scipy.linalg import block_diag
 from scipy.special import comb
-from scipy.stats import beta
+from scipy.stats import beta, sem
 
 from sparsepc import (
     JointSparsePCA,
@@ -63,13 +63,18 @@ def test_six_columns_in_turn_and_together():
         assert [adjusted, np.trace(C), predicted] == approx(measures, abs=0.05)
 
 
+def test_the_slopes_from_a_muddled_start():
+    S = block_diag(9 + np.eye(4), 4 + np.eye(2))
+    V = np.array([[1, 1, 0, 0, 0, 0], [0, 0, 1, 0, 1, 0]])
+    alone = S @ V[1] / (V[1] @ S @ V[1])
+    together = np.linalg.solve(V @ S @ V.T, V @ S)
+    assert alone == approx([0.6, 0.6, 0.67, 0.6, 0.33, 0.27], abs=0.005)
+    assert together[1] == approx([0, 0, 0.23, 0.07, 0.77, 0.62], abs=0.005)
+    assert np.flatnonzero(hard_threshold(together[0], 2)).tolist() == [0, 1]
+
+
 def test_the_cut_for_a_hundred_rows_of_five_hundred():
     assert beta(1 / 2, 98 / 2).isf(1 / 1000) ** 0.5 == approx(0.32, abs=0.005)
-
-
-def test_the_bet_on_two_rows():
-    stake = (np.sinh(1.5) / 1.5) ** 2
-    assert np.exp([1, -1]) / stake == approx([1.35, 0.18], abs=0.005)
 
 
 def test_the_numbers_of_supports():
@@ -128,6 +133,8 @@ def test_the_trap():
 def test_three_rules():
     scores = np.array([[17, 20, 21], [37, 41, 40], [27, 29, 32]]) / 100
     curve = TuningCurve("non-zero loadings", np.array([2, 5, 20]), scores)
+    errors = sem(np.c_[scores, scores[:, 2:] - scores[:, :2]]) * 100
+    assert errors == approx([5.8, 6.1, 5.5, 0.6, 1.2], abs=0.05)
     chosen = [curve.choose(rule) for rule in ("best", "one_se", "paired_se")]
     assert curve.values[chosen].tolist() == [20, 2, 5]
 
@@ -145,6 +152,7 @@ def test_the_fantope():
     fit = fantope_admm(PAIR, 1, 0.5, tol=1e-12)
     assert fit.objective == approx(1 + 0.5**0.5)
     assert fit.components[0, 1] == approx(np.sin(np.pi / 8), abs=1e-5)
+    assert fantope_admm(PAIR, 1, 1.4).objective == approx(0.6)
     stray = fantope_admm(np.array([[500, 6], [6, 1]]), 1, 0.25).projection[1, 1]
     assert stray == approx(0.00013, abs=5e-6)
 

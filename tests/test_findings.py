@@ -205,7 +205,7 @@ def test_default_fits_agree_with_tight_ones():
 
 
 def test_the_support_emerges():
-    table = where(results("emergence"), m=[2, 64])
+    table = where(results("emergence"), m=[2, 40])
     exact = (
         table.assign(right=(table["sparse"] > 0) == table["true"])
         .groupby("m")
@@ -640,9 +640,10 @@ def test_the_analysis_of_the_tissues_supports_its_written_conclusion():
     assert (weights != 0).sum().tolist() == [5] * 8
     stability = found.members.groupby("component").stability.mean().to_numpy()
     assert stability[:4].min() > 0.8 and stability[4:].max() < 0.7
-    held = found.held_out.groupby("method").predicted.mean()
-    gain = held - held["random"]
-    assert gain["sparse"] / gain["classical"] == pytest.approx(0.75, abs=0.05)
+    assert found.sparse.n_omitted_[0] > 100
+    held = means("gene-panels", "predicted", "method")
+    assert held["random"] + 0.05 < held["sparse"] < held["all"]
+    assert held["sparse"] == pytest.approx(held["most variable"], abs=0.02)
 
     ranked = examine(genes, transform="rank")
     matches = abs(np.corrcoef(found.scores.T, ranked.scores.T)[:3, 8:]).max(axis=1)
@@ -690,6 +691,8 @@ def test_the_test_keeps_its_level_and_sees_sparse_and_dense_signals():
     ours, first = (means("test-power", test, "signal") for test in ("rejected", "horn"))
     assert ours["None"] < 0.07 and ours["2 at 0.5"] >= 0.7 > 0.15 > first["2 at 0.5"]
     assert ours[["5 at 0.3", "10 at 0.2", "100 at 0.04"]].min() >= 0.8
+    pair = means("test-power", "pair", "signal")
+    assert pair["2 at 0.5"] > ours["2 at 0.5"] and pair["100 at 0.04"] < 0.2
 
 
 def test_a_pattern_of_one_task_is_seldom_confirmed_of_the_pool():

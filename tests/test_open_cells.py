@@ -54,7 +54,8 @@ CLAIMS = {
     " and model.score_correlations_[0, 1] > 0.9",
     "several": "all(key[name][key[name] != 0].index.str[0].nunique() == 1"
     " for name in key) and abs(r) < 0.1",
-    "lists": "lengths[0] == [12, 4] and lengths[1] <= 2",
+    "lists": "lengths[0] == [12, 4] and lengths[1] <= 2"
+    " and length(0.3) == length(0.6) == 12",
     "other-methods": "seen > 0.6 and abs(new) < 0.1",
     "is-it-real": "verdicts == ['nothing', 'found']"
     " and set(found.members.query('confirmed').variable) == set(range(5))",

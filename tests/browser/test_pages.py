@@ -102,12 +102,12 @@ def test_a_solution_is_folded_until_it_is_asked_for(visit):
     answer = visit("chapters/pca.html").locator("#exr-pca-units + details.answer")
     assert answer.inner_text().strip() == "Solution"
     answer.locator("summary").press("Enter")
-    assert "wines.var()" in answer.inner_text() and "'proline'" in answer.inner_text()
+    assert "load_wine" in answer.inner_text() and "'proline'" in answer.inner_text()
 
 
 def test_the_sidebar_numbers_the_parts(visit):
     sidebar = visit("index.html").locator("#quarto-sidebar").inner_text()
-    assert re.findall(r"Part (I+)\b", sidebar) == ["I", "II"]
+    assert re.findall(r"Part (I+)\b", sidebar) == ["I", "II", "III"]
 
 
 def test_the_sidebar_has_the_manual_with_its_reference_folded(visit):

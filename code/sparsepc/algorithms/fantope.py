@@ -58,7 +58,7 @@ def admm_steps(
     tau: float,
     start: Split,
     project: Projection,
-    relaxation: float = 1,
+    overshoot: float = 1,
 ) -> Iterator[Split]:
     """Repeat the three updates of ADMM, with the step parameter tau, without end.
 
@@ -67,7 +67,7 @@ def admm_steps(
         U <- M - L, which is what the threshold took away
 
     A soft threshold takes away M clipped to [-rho / tau, rho / tau], so U comes first.
-    A relaxation r between 1 and 2 overshoots, with M = L + U + r (H - L).
+    An overshoot r between 1 and 2 often saves steps, with M = L + U + r (H - L).
     """
     L = start.L
     U = start.U
@@ -75,7 +75,7 @@ def admm_steps(
     pull = S / tau
     while True:
         H = project(L - U + pull)
-        M += relaxation * (H - L)  # before this, M is L + U
+        M += overshoot * (H - L)  # before this, M is L + U
         U = M.clip(-rho / tau, rho / tau)
         L = M - U  # the soft threshold of M
         yield Split(H, L, U)

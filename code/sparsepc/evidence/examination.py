@@ -64,7 +64,8 @@ class Examination:
         The leading classical components' `share` of the variance of the columns'
         normal scores. The first of shuffled columns passes `chance` one time in twenty.
     n_above_chance : int
-        How many of those shares are above chance.
+        How many of those shares are above chance. Only ten are tried, unless more
+        components are asked for; `parallel_analysis` counts without that limit.
     held_out : DataFrame
         By `method` and `fold`, the `projected` and `predicted` shares of held-out
         variance: "sparse", "classical", and "random" supports of the same sizes,

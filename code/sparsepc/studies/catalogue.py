@@ -74,6 +74,7 @@ _ENTRIES: list[tuple[Study, dict[str, Drawing]]] = [
     (lists.REAL, {"fresh-lists": joint.fresh_lists}),
     (outside.SCALES, {"scales": joint.scales}),
     (outside.TISSUES, {}),
+    (outside.PANELS, {}),
     (verdicts.VERDICTS, {"verdicts": evidence.verdicts}),
     (verdicts.POWER, {}),
     (verdicts.SORTED, {}),

@@ -22,7 +22,12 @@ async function describe(hit, words, names) {
 export function createInstance() {
   const engine = pagefind.createInstance({
     basePath: `${SITE}pagefind/`,
-    ranking: { pageLength: 0.3, termSimilarity: 3, metaWeights: { title: 2, defines: 2, entries: 0 } },
+    ranking: {
+      pageLength: 0.3,
+      termSimilarity: 3,
+      diacriticSimilarity: 0,
+      metaWeights: { title: 2, defines: 2, entries: 0 },
+    },
   });
   const find = async (query, filters = {}) => (await engine.search(query, { filters })).results;
 

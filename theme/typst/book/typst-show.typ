@@ -10,7 +10,7 @@
 #set par(justification-limits: (spacing: (min: 85%, max: 150%)))
 // Pandoc writes the trace as a word, which Typst would space as one.
 #show math.equation: it => {
-  show regex("^tr$"): math.tr
+  show regex("^tr$$"): math.tr
   it
 }
 // Rows stand further apart than the lines within a cell.

@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
+from ...core.linalg import Array
 from .style import GREY, INK, PALE, POWER, panels
 
 
@@ -22,4 +23,19 @@ def luckiest(n: int) -> Figure:
     record.semilogx(counts, np.mean(records, axis=0), color=POWER)
     record.axhline(1, color=INK, linewidth=0.6)
     record.set(title="The luckiest of many", xlabel="columns tried", ylim=(0.5, 2))
+    return figure
+
+
+def net(A: Array, size: int) -> Figure:
+    """Draw a net on the unit circle, and the noise y'Ay in every direction."""
+    figure, (circle, wave) = panels(2, height=1.7, width_ratios=[1, 2.6])
+    every, few = np.linspace(0, 360, 361), np.arange(size) * 360 / size
+    for degrees, style, colour in ((every, "-", GREY), (few, "o", POWER)):
+        y = np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
+        circle.plot(*y, style, color=colour, markersize=4)
+        wave.plot(degrees, (y * (A @ y)).sum(axis=0), style, color=colour, markersize=4)
+    circle.set_aspect("equal")
+    circle.set_axis_off()
+    wave.axhline(0, color=INK, linewidth=0.6)
+    wave.set(xlabel="direction (degrees)", ylabel="noise", xticks=range(0, 361, 90))
     return figure

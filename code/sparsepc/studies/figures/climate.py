@@ -11,6 +11,7 @@ from ..single.elnino import CELLS
 from .style import GREY, INK, PCA, POWER, colour_bar, legend_above, panels
 
 LAND = "#BDBDBD"
+BOX = (190, -5), 50, 10  # Niño 3.4: its corner, width and height in degrees
 
 
 def _degrees(value: float, positive: str, negative: str) -> str:
@@ -52,7 +53,7 @@ def _pacific(
 ) -> None:
     rows = where(table, cells=cells)
     draw_map(figure, ax, rows, colorbar)
-    ax.add_patch(Rectangle((190, -5), 50, 10, fill=False, color=INK, linewidth=0.9))
+    ax.add_patch(Rectangle(*BOX, fill=False, color=INK, linewidth=0.9))
     name = "Classical, all " if cells == len(rows) else "Sparse, " if colorbar else ""
     ax.set_title(f"{name}{cells} cell{'s' * int(cells > 1)}: {rows.share.iloc[0]:.0%}")
 
@@ -71,6 +72,7 @@ def cover(table: pd.DataFrame) -> Figure:
     chosen = where(table, cells=CELLS).query("loading != 0")
     for x, y in zip(chosen.longitude, chosen.latitude, strict=True):
         ax.add_patch(Rectangle((x - 2.5, y - 2.5), 5, 5, fill=False, color="white"))
+    ax.add_patch(Rectangle(*BOX, fill=False, color=INK, linewidth=1.4))
     return figure
 
 

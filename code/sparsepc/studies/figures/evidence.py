@@ -28,8 +28,8 @@ def mirages(tables: dict[str, Array]) -> Figure:
 
 
 def verdicts(table: pd.DataFrame) -> Figure:
-    figure, (left, right) = panels(2, height=4.3, sharey=True)
     designs = table.design.unique()
+    figure, (left, right) = panels(2, height=0.9 + 0.25 * len(designs), sharey=True)
     checks = {
         "found": ("Confirmed variables", POWER, "o"),
         "horn": ("Parallel analysis", BLUE, "s"),

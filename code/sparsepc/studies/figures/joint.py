@@ -1,12 +1,14 @@
 """Several components: the objectives compared, the default lists, and two checks."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ... import PowerPCA
+from ... import JointSparsePCA, PowerPCA, StructureWarning
+from ...core.linalg import Array
 from ...plots import plain_log_x
 from ..metrics import where
 from ..single.outside import tissue_links
@@ -36,6 +38,40 @@ COLOURS = {
     "classical": INK,
     "random": GREY,
 }
+
+
+def areas(pairs: dict[str, Array]) -> Figure:
+    """Draw the parallelogram of two scores, for each 2 x 2 covariance of them."""
+    figure, axes = panels(len(pairs), height=1.8, sharex=True, sharey=True)
+    arrow = {"arrowstyle": "-|>", "shrinkA": 0, "shrinkB": 0}
+    for ax, (title, C) in zip(axes, pairs.items(), strict=True):
+        first, second = np.linalg.cholesky(C)
+        corners = np.array([[0, 0], first, first + second, second])
+        ax.fill(*corners.T, color=PALE)
+        for tip, colour in ((first, POWER), (second, BLUE)):
+            ax.annotate("", tuple(tip), (0, 0), arrowprops=arrow | {"color": colour})
+        foot = second[0] + 0.15
+        ax.vlines(foot, 0, second[1], color=INK, linewidth=0.6, linestyle="--")
+        ax.text(foot + 0.1, second[1] / 2, "$r_2$", va="center")
+        ax.text(first[0] / 2, -0.15, "$r_1$", ha="center", va="top", color=POWER)
+        ax.set(title=f"{title}: squared area {np.linalg.det(C):.0f}", aspect="equal")
+        ax.set(xlim=(-0.2, 8.6), ylim=(-0.7, 3.2))
+        ax.set_axis_off()
+    return figure
+
+
+def cliffs(tables: dict[str, Any]) -> Figure:
+    """Draw each table's variables, sorted by their correlation with each score."""
+    figure, axes = panels(len(tables), height=2.1, sharey=True)
+    for ax, (title, X) in zip(axes, tables.items(), strict=True):
+        with warnings.catch_warnings(action="ignore", category=StructureWarning):
+            model = JointSparsePCA(3).fit(X)
+        ranked = -np.sort(-np.abs(model.correlations_))
+        ax.plot(np.arange(ranked.shape[1]) + 1, ranked.T, ".-", linewidth=0.7)
+        plain_log_x(ax)
+        ax.set(title=title, xlabel="variables, strongest first", ylim=(0, 1))
+    axes[0].set_ylabel("correlation with the score")
+    return figure
 
 
 def objectives(table: pd.DataFrame) -> Figure:

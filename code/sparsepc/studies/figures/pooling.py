@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ...core.linalg import Array
 from ...plots import plain_log_x
 from ..meta.penalties import SCENARIOS
 from ..metrics import where
@@ -24,6 +25,7 @@ from .style import (
     STRATEGIES,
     VARIANCES,
     Look,
+    colour_bar,
     curve,
     dots,
     legend_above,
@@ -44,7 +46,19 @@ def _leverages(top: Axes, bottom: Axes, rows: pd.DataFrame) -> None:
     bottom.set_xlabel("variable")
 
 
-def emergence(table: pd.DataFrame, counts: tuple[int, ...] = (2, 8, 24, 64)) -> Figure:
+def clinics(covariances: dict[str, Array]) -> Figure:
+    """Draw the first twenty variables of each covariance, on one scale."""
+    figure, axes = panels(len(covariances), height=1.75, sharex=True, sharey=True)
+    look: Look = {"cmap": "RdBu_r", "vmin": -1.2, "vmax": 1.2, "edgecolor": "face"}
+    for ax, (title, S) in zip(axes, covariances.items(), strict=True):
+        mesh = ax.pcolormesh(S[:20, :20], linewidth=0.2, **look)
+        ax.set(title=title, aspect="equal", ylim=(20, 0), xticks=[], yticks=[])
+        ax.spines[:].set_visible(True)
+    colour_bar(figure, mesh, ax=axes, shrink=0.7, ticks=[-1, 0, 1])
+    return figure
+
+
+def emergence(table: pd.DataFrame, counts: tuple[int, ...] = (2, 8, 24, 40)) -> Figure:
     size = {"width": 4} if len(counts) == 1 else {}
     figure, axes = panels(
         len(counts), 2, 2.5, sharex=True, sharey=True, squeeze=False, **size
@@ -86,10 +100,10 @@ def collapse(table: pd.DataFrame) -> Figure:
 
 def baselines(table: pd.DataFrame) -> Figure:
     looks = {
-        "fantope": ("tuned constant", FANTOPE),
-        "auto": ('penalty="auto"', AUTO),
-        "covariances": ("largest covariances", COVARIANCES),
-        "gap": ("the same, cut at the largest drop", SKY),
+        "fantope": ("Fantope, tuned penalty", FANTOPE),
+        "auto": ("Fantope, automatic penalty", AUTO),
+        "covariances": ("ranking, told the size", COVARIANCES),
+        "gap": ("ranking, not told", SKY),
         "pca": ("classical PCA", PCA),
         "variances": ("largest variances", VARIANCES),
     }

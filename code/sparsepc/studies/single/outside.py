@@ -75,6 +75,27 @@ def tissue_check(rng: np.random.Generator) -> Rows:
         }
 
 
+def gene_panels(rng: np.random.Generator, k: int) -> Rows:
+    """Predict a hidden fifth of the samples from k scores, on as many genes each."""
+    genes = rng.permutation(tissues()[0].drop_duplicates().to_numpy())
+    test, train = np.split(genes, [len(genes) // 5])
+    train, test = train - train.mean(axis=0), test - train.mean(axis=0)
+    sparse = JointSparsePCA(k).fit(train).components_
+    size = np.count_nonzero(sparse.any(axis=0))
+    fits = {"sparse": sparse}
+    for method, chosen in {
+        "all": np.arange(genes.shape[1]),
+        "most variable": np.argsort(-train.var(axis=0))[:size],
+        "random": rng.choice(genes.shape[1], size, replace=False),
+    }.items():
+        fits[method] = np.zeros_like(sparse)
+        fits[method][:, chosen] = power_method(train[:, chosen], k).components
+    for method, V in fits.items():
+        slopes = np.linalg.lstsq(train @ V.T, train, rcond=None)[0]
+        missed = ((test - test @ V.T @ slopes) ** 2).sum() / (test**2).sum()
+        yield {"method": method, "size": size, "predicted": 1 - missed}
+
+
 SCALES = Study(
     "scales",
     scales,
@@ -83,3 +104,4 @@ SCALES = Study(
     probe={"n": [400]},
 )
 TISSUES = Study("tissues", tissue_check, {}, 30)
+PANELS = Study("gene-panels", gene_panels, {"k": [8]}, 30)

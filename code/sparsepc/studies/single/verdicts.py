@@ -45,6 +45,14 @@ def horn(X: Array, rng: Generator, n_draws: int = 39) -> int:
     return int(np.cumprod(own > np.sort(chance, axis=0)[-(n_draws + 1) // 20]).sum())
 
 
+def largest_pair(X: Array, rng: Generator, n_draws: int = 199) -> float:
+    """Return the p-value of the largest correlation, among those of shuffles."""
+    Z = _standardised(X)
+    tables = [Z, *(rng.permuted(Z, axis=0) for _ in range(n_draws))]
+    largest = np.array([np.abs(np.triu(A.T @ A, 1)).max() for A in tables])
+    return float(np.mean(largest >= largest[0]))
+
+
 def plainly_stable(X: Array, size: int, rng: Generator) -> Array:
     """Mark the variables that a fit of this size uses on nearly every half."""
     Z = _standardised(X)
@@ -104,6 +112,7 @@ def power(rng: Generator, signal: str, n: int = 100, p: int = 100) -> Rows:
         "rejected": int(p_value <= LEVEL),
         "ordered": int(layers[0].ordered),
         "horn": int(horn(X, rng) > 0),
+        "pair": int(largest_pair(X, rng) <= LEVEL),
         "_top": np.linalg.norm(X, 2),
     }
 
