@@ -69,13 +69,13 @@
 
 // A float stays where it is written if it fits, and otherwise heads a later page.
 // A first pass sinks it to the foot of a page, which shows whether it fits.
-#let sink(it) = context {
+#let sink(it, spacing: auto) = context {
   // Made once, so that a move keeps its identity and the numbering settles.
   let body = align(top)[#metadata(it.location())<landing>#it]
   let landing = query(<landing>).find(mark => mark.value == it.location())
   let page = if landing == none { 0 } else { landing.location().page() }
   if page == here().page() {
-    block(breakable: false, width: 100%, body)
+    block(breakable: false, width: 100%, above: spacing, below: spacing, body)
   } else {
     place(center + if page > here().page() { top } else { bottom }, float: true, body)
   }

@@ -17,7 +17,12 @@
 #set table(inset: (x: 5pt, y: 4pt))
 #show table: set par(leading: 0.45em)
 #set figure(numbering: callout-numbering)
+#let sink = sink.with(spacing: 1.4em)
 #show selector.or(..("fig", "lst").map(kind => figure.where(kind: "quarto-float-" + kind))): sink
+// A small table is centred, and kept whole.
+#show table: it => context {
+  if measure(it, width: 16cm).height > 5cm { it } else { align(center, block(breakable: false, it)) }
+}
 // A long table stays where it is, and may break across pages.
 #show figure.where(kind: "quarto-float-tbl"): set block(breakable: true)
 #show figure.where(kind: "quarto-float-tbl"): it => context {
@@ -135,8 +140,8 @@
   show link: set text(fill: black)
   show outline.entry.where(level: 1): set text(font: sans-bold, size: 9pt)
   show outline.entry.where(level: 1): set outline.entry(fill: none)
-  // Every chapter ends with these, so they would only crowd the page.
-  let routine = ([Try it], [What to remember], [Further reading], [Exercises])
+  // Chapters end with these, so they would only crowd the page.
+  let routine = ([The proofs], [Try it], [What to remember], [Further reading], [Exercises])
   show outline.entry: it => {
     if it.level == 2 and (it.element.body in routine or it.prefix() == none) { return }
     let before = selector(heading).before(it.element.location(), inclusive: false)
