@@ -77,6 +77,17 @@ def test_the_cut_for_a_hundred_rows_of_five_hundred():
     assert beta(1 / 2, 98 / 2).isf(1 / 1000) ** 0.5 == approx(0.32, abs=0.005)
 
 
+def test_two_turns_of_the_regression():
+    gram = np.array([[208, 144], [144, 292]])
+    assert (gram @ unit(gram[0])).round().tolist() == [253, 285]
+
+
+def test_the_evidence_of_two_variables():
+    true, false = (np.exp(4 * np.array(z) - 8) / 5 for z in ([4, 3, 3.5], [1, 2]))
+    assert [*true, true.mean()] == approx([596, 11, 81, 229], abs=0.5)
+    assert [*false, false.sum() / 3] == approx([0.004, 0.2, 0.07], rel=0.1)
+
+
 def test_the_numbers_of_supports():
     years = comb(450, 20) / 1e9 / (365.25 * 24 * 3600)
     assert years == approx(1e18, rel=0.05)

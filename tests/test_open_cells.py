@@ -47,7 +47,7 @@ CLAIMS = {
     "sparse-power": "np.allclose(variances, [1.9] * 2 + [1.4] * 5)",
     "simulations": "wild.components_[0, 99] > 0.9"
     " and ranked.support_.tolist() == [0, 1, 2, 3, 4]"
-    " and classical[-10:].min() > 60 > 2 * np.median(sparse[-10:])",
+    " and errors[-1, :2].min() > 45 and errors[-1, 2] > 1.5 * errors[-1, 3]",
     "tuning": "np.allclose(np.mean(variances, axis=0), [2, 1], atol=0.2)"
     " and model.n_nonzero_ == 5",
     "el-nino": "in_box > 8 and 5 <= shared <= 8"
@@ -56,7 +56,8 @@ CLAIMS = {
     " for name in key) and abs(r) < 0.1",
     "lists": "lengths[0] == [12, 4] and lengths[1] <= 2"
     " and length(0.3) == length(0.6) == 12",
-    "other-methods": "seen > 0.6 and abs(new) < 0.1",
+    "other-methods": "seen > 0.6 and abs(new) < 0.1"
+    " and ordered(*cosines[sizes.index(10)])",
     "is-it-real": "verdicts == ['nothing', 'found']"
     " and set(found.members.query('confirmed').variable) == set(range(5))",
     "analysis": "left < 0.5 and count > 2 and numbers.duplicated().sum() == 4"

@@ -69,14 +69,20 @@
 
 // A float stays where it is written if it fits, and otherwise heads a later page.
 // A first pass sinks it to the foot of a page, which shows whether it fits.
-#let sink(it, spacing: auto) = context {
-  // Made once, so that a move keeps its identity and the numbering settles.
-  let body = align(top)[#metadata(it.location())<landing>#it]
-  let landing = query(<landing>).find(mark => mark.value == it.location())
-  let page = if landing == none { 0 } else { landing.location().page() }
-  if page == here().page() {
-    block(breakable: false, width: 100%, above: spacing, below: spacing, body)
-  } else {
-    place(center + if page > here().page() { top } else { bottom }, float: true, body)
+#let sink(it, spacing: auto) = {
+  place[#metadata(it.location())<written>]
+  context {
+    let page-of(marks) = {
+      let mark = query(marks).find(mark => mark.value == it.location())
+      if mark == none { 0 } else { mark.location().page() }
+    }
+    // Made once, so that a move keeps its identity and the numbering settles.
+    let body = align(top)[#metadata(it.location())<landing>#it]
+    let (written, landed) = (page-of(<written>), page-of(<landing>))
+    if landed == written and landed > 0 {
+      block(breakable: false, width: 100%, above: spacing, below: spacing, body)
+    } else {
+      place(center + if landed > written { top } else { bottom }, float: true, body)
+    }
   }
 }

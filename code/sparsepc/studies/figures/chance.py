@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from ...core.linalg import Array
+from ...core.linalg import Array, eigenvalues
 from .style import GREY, INK, PALE, POWER, panels
 
 
@@ -38,4 +38,21 @@ def net(A: Array, size: int) -> Figure:
     circle.set_axis_off()
     wave.axhline(0, color=INK, linewidth=0.6)
     wave.set(xlabel="direction (degrees)", ylabel="noise", xticks=range(0, 361, 90))
+    return figure
+
+
+def scree_over_shuffles(X: Array, shown: int = 15) -> Figure:
+    """Draw a table's leading eigenvalues, over those of 100 shuffles of it."""
+    rng = np.random.default_rng(0)
+    tables = [X, *(rng.permuted(X, axis=0) for _ in range(100))]
+    own, *chance = (eigenvalues(np.corrcoef(A.T))[::-1][:shown] for A in tables)
+    places = np.arange(1, shown + 1)
+    standard = np.quantile(np.array(chance)[:, 0], 0.95)
+    figure, ax = panels(height=1.9, width=4.8)
+    ax.plot(places, np.transpose(chance), color=PALE, linewidth=0.5)
+    ax.plot([], color=PALE, label="its shuffles")
+    ax.axhline(standard, color=INK, linewidth=0.7, linestyle="--", label="the standard")
+    ax.plot(places, own, "o", color=POWER, label="the table")
+    ax.set(xlabel="component", ylabel="eigenvalue", xticks=places[::2])
+    ax.legend(reverse=True)
     return figure

@@ -72,7 +72,11 @@ def cover(table: pd.DataFrame) -> Figure:
     chosen = where(table, cells=CELLS).query("loading != 0")
     for x, y in zip(chosen.longitude, chosen.latitude, strict=True):
         ax.add_patch(Rectangle((x - 2.5, y - 2.5), 5, 5, fill=False, color="white"))
-    ax.add_patch(Rectangle(*BOX, fill=False, color=INK, linewidth=1.4))
+    ax.add_patch(Rectangle(*BOX, fill=False, color=INK, linewidth=2.5))
+    line = {"arrowstyle": "-", "color": INK, "shrinkB": 0}
+    ax.annotate(
+        "the scientists’ box", (200, 5), (200, 14), ha="center", arrowprops=line
+    )
     return figure
 
 

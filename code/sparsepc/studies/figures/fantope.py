@@ -1,11 +1,12 @@
-"""The smallest Fantope, which is a disc."""
+"""The smallest Fantope, which is a disc, and the window of safe penalties."""
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
 from ... import fantope_admm
-from .style import INK, RED, panels
+from ...core.linalg import Array
+from .style import FANTOPE, GREY, INK, RED, panels
 
 
 def disc() -> Figure:
@@ -22,4 +23,20 @@ def disc() -> Figure:
         ax.set(aspect="equal", xlim=span, ylim=span, xticks=ticks, yticks=ticks)
         ax.set(xlabel="$a$", title=f"penalty {rho}")
     axes[0].set_ylabel("$b$")
+    return figure
+
+
+def window(S: Array, truth: Array, k: int, s: int) -> Figure:
+    """Count the true and false variables kept, where the first s are the true ones."""
+    penalties = np.linspace(0.02, 0.9, 45)
+    supports = [fantope_admm(S, k, rho, tol=1e-6).support for rho in penalties]
+    found = np.array([np.count_nonzero(support < s) for support in supports])
+    sizes = np.array([len(support) for support in supports])
+    figure, ax = panels(height=1.8, width=5)
+    ax.plot(penalties, sizes - found, ".-", color=GREY, label="false variables")
+    ax.plot(penalties, found, ".-", color=FANTOPE, label="true variables")
+    noise = np.abs(S - truth).max()
+    ax.axvline(noise, color=INK, linewidth=0.6, linestyle="--", label="largest error")
+    ax.set(xlabel="penalty", ylabel="variables kept")
+    ax.legend()
     return figure

@@ -53,22 +53,18 @@ def draw_rate(ax: Axes, table: pd.DataFrame, ratio: float, color: object) -> Non
 
 
 def rate(table: pd.DataFrame) -> Figure:
-    figure, (errors, checks) = panels(2, height=1.95)
+    figure, (errors, checks) = panels(2, height=1.95, width_ratios=[1.15, 1])
     ratios = [0.5, 0.8, 0.9, 0.99]
     for ratio, color in zip(ratios, shades(len(ratios)), strict=True):
         draw_rate(errors, table, ratio, color)
-        rows = where(table, ratio=ratio)
-        checks.loglog(rows.residual, rows.sine, color=color)
     errors.set_title("Measured (solid) and bound (dotted)")
-    figure.legend(title="$d_2/d_1$", loc="outside right center")
-    checks.plot([1e-6, 1], [1e-6, 1], color=GREY, linewidth=0.6, linestyle="--")
-    checks.set(
-        xlabel="residual $r_t$",
-        ylabel="error, sin θ$_t$",
-        xlim=(1e-5, 1),
-        ylim=(1e-5, 2),
-    )
-    checks.set_title("The residual understates the error")
+    errors.legend(title="$d_2/d_1$", loc="center left", bbox_to_anchor=(1, 0.5))
+    slowest = where(table, ratio=ratios[-1])
+    for column, name, style in ("sine", "error", "-"), ("residual", "residual", "--"):
+        checks.semilogy(slowest.step, slowest[column], style, color=color, label=name)
+    checks.set(xlabel="step $t$", ylabel="sine")
+    checks.legend(loc="center right")
+    checks.set_title(f"With $d_2/d_1$ = {ratios[-1]}")
     return figure
 
 

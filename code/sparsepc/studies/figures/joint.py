@@ -176,7 +176,8 @@ def genes_by_tissue(model: Any, genes: pd.DataFrame, labels: pd.Series) -> Figur
             ax.text(j + 0.5, i + 0.5, text, ha="center", va="center", **look)
     heaviest = (w[w.abs().nlargest(4).index] for _, w in model.loadings_.items())
     names = [", ".join("−" * (x < 0) + gene for gene, x in w.items()) for w in heaviest]
-    ax.set_yticks(np.arange(len(links)) + 0.5, names)
+    numbered = [f"{name} ({j})" for j, name in enumerate(names, start=1)]
+    ax.set_yticks(np.arange(len(links)) + 0.5, numbered)
     ax.set_xticks(np.arange(7) + 0.5, links.columns, rotation=30, ha="right")
     ax.invert_yaxis()
     ax.tick_params(length=0)

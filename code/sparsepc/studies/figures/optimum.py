@@ -13,7 +13,7 @@ from ...core.linalg import Array
 from ..metrics import summarise, where
 from ..single.optima import BY_HAND
 from ..single.plain_tree import credits_of
-from .style import BLUE, GREY, INK, PALE, POWER, panels
+from .style import GREY, INK, PALE, POWER, panels
 
 SIZE = 3
 INCUMBENT = 2.0
@@ -90,7 +90,6 @@ def error(table: pd.DataFrame) -> Figure:
     for ax, (truth, title) in zip(axes, titles.items(), strict=True):
         rows = where(table, truth=truth)
         for column, label, colour in (
-            ("ceiling", "the lemma’s bound", BLUE),
             ("classical", "classical PCA", GREY),
             ("sine", "the optimum", POWER),
         ):

@@ -100,7 +100,7 @@ def collapse(table: pd.DataFrame) -> Figure:
 
 def baselines(table: pd.DataFrame) -> Figure:
     looks = {
-        "fantope": ("Fantope, tuned penalty", FANTOPE),
+        "fantope": ("Fantope, penalty by formula", FANTOPE),
         "auto": ("Fantope, automatic penalty", AUTO),
         "covariances": ("ranking, told the size", COVARIANCES),
         "gap": ("ranking, not told", SKY),

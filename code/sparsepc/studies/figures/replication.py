@@ -1,6 +1,5 @@
 """Figures for the paper's own experiments."""
 
-from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
@@ -28,13 +27,13 @@ from .style import (
 READINGS: dict[str, dict[str, Any]] = {
     "exact": {"label": "exact support", "color": FANTOPE, "linewidth": 2},
     "above_0.001": {
-        "label": "above 0.001",
+        "label": "meta, above 0.001",
         "color": SKY,
         "linestyle": ":",
         "marker": "v",
     },
     "above_0.01": {
-        "label": "above 0.01",
+        "label": "meta, above 0.01",
         "color": SKY,
         "linestyle": "--",
         "marker": "s",
@@ -42,7 +41,6 @@ READINGS: dict[str, dict[str, Any]] = {
         "markerfacecolor": "none",
         "markeredgewidth": 0.8,
     },
-    "above_0.1": {"label": "above 0.1", "color": SKY, "marker": "^"},
     "pca": {
         "label": "classical PCA, above 0.01",
         "color": PCA,
@@ -58,7 +56,7 @@ READINGS: dict[str, dict[str, Any]] = {
         "zorder": 1,
     },
     "auto": {
-        "label": 'penalty="auto", exact',
+        "label": "automatic penalty, exact",
         "color": AUTO,
         "linestyle": "",
         "marker": "x",
@@ -67,27 +65,16 @@ READINGS: dict[str, dict[str, Any]] = {
 T_LABEL = r"$T = mn\,/\log(p+1)$"
 
 
-def _readings(
-    table: pd.DataFrame, title: Callable[[pd.DataFrame], str], x_label: str, by: str
-) -> Figure:
-    groups = table.groupby(by, sort=False)
-    figure, axes = panels(len(groups), height=2.6, sharey=True)
-    for ax, (_, rows) in zip(axes, groups, strict=True):
-        for column, look in READINGS.items():
-            if column in rows:
-                curve(ax, rows, "T", column, True, **look)
-        ax.set(title=title(rows), xlabel=x_label)
-    axes[0].set_ylabel("recovery")
-    legend_above(figure, axes[0], 4)
-    return figure
-
-
-def _noise(rows: pd.DataFrame) -> str:
-    return str(rows.noise.iloc[0]).capitalize()
-
-
 def readings(table: pd.DataFrame) -> Figure:
-    return _readings(where(table, n=5, p=[50, 80]), _noise, T_LABEL, "noise")
+    groups = where(table, n=5, p=[50, 80]).groupby("noise", sort=False)
+    figure, axes = panels(len(groups), height=2.3, sharey=True)
+    for ax, (noise, rows) in zip(axes, groups, strict=True):
+        for column in ("above_0.01", "pca", "variances"):
+            curve(ax, rows, "T", column, True, **READINGS[column])
+        ax.set(title=str(noise).capitalize(), xlabel=T_LABEL)
+    axes[0].set_ylabel("recovery")
+    legend_above(figure, axes[0])
+    return figure
 
 
 def grids(table: pd.DataFrame) -> Figure:

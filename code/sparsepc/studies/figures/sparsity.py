@@ -1,5 +1,6 @@
 """Figures for what a limit on the variables does."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,12 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.linalg import norm
 
-from ... import sparse_power_path
+from ... import sparse_power_method, sparse_power_path
 from ...algorithms.power import unit
 from ...algorithms.sparse_power import soft_threshold
 from ...core.linalg import Array
 from ...datasets import planted, spiked
 from ...plots import plain_log_x
+from ..single.rivals import at_size, dictionary, soft
 from .style import BLUE, GREY, INK, PALE, POWER, panels
 
 # Two directions across (1, 1, 1), from which the sphere's positive eighth is seen.
@@ -119,4 +121,25 @@ def optimism(n: int, p: int, s: int, strength: float) -> Figure:
         ax.annotate(name, (p, variances[-1]), (6, 0), color=colour, **LABEL)
     plain_log_x(ax)
     ax.set(xlabel="variables kept, $s$", ylabel="variance")
+    return figure
+
+
+def three_answers(X: Array, truth: Array) -> Figure:
+    """Draw three methods' first weights, with each held to the true sparsity."""
+    s = int(np.count_nonzero(truth))
+    n, p = X.shape
+    bound = at_size(partial(soft, X), 1, p**0.5, s)
+    alpha = at_size(partial(dictionary, X), 1.5 * n**0.5, 0.1 * n**0.5, s)
+    fits = {
+        "Our hard threshold": sparse_power_method(X, n_nonzero=s).components[0],
+        "Our soft threshold": soft(X, bound),
+        "scikit-learn": dictionary(X, alpha),
+    }
+    shown = np.arange(s + 4)
+    figure, axes = panels(3, height=1.8, sharey=True)
+    for ax, (title, v) in zip(axes, fits.items(), strict=True):
+        ax.bar(shown + 1, v[shown] * np.sign(v @ truth), color=POWER)
+        ax.plot(shown + 1, truth[shown], "o", color=INK, fillstyle="none", markersize=4)
+        ax.set(title=title, xlabel="variable", xticks=[1, s])
+    axes[0].set_ylabel("weight")
     return figure
