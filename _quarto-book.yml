@@ -32,12 +32,14 @@ book:
         - chapters/lists.qmd
         - chapters/other-methods.qmd
         - chapters/is-it-real.qmd
+        - chapters/confirming.qmd
         - chapters/analysis.qmd
     - part: "Part II: Guarantees"
       chapters:
         - chapters/rows.qmd
         - chapters/optimum.qmd
         - chapters/fantope.qmd
+        - chapters/admm.qmd
     - part: "Part III: Many tables"
       chapters:
         - chapters/meta.qmd

@@ -68,6 +68,7 @@ def test_the_slopes_from_a_muddled_start():
     V = np.array([[1, 1, 0, 0, 0, 0], [0, 0, 1, 0, 1, 0]])
     alone = S @ V[1] / (V[1] @ S @ V[1])
     together = np.linalg.solve(V @ S @ V.T, V @ S)
+    assert (V @ S @ V.T).tolist() == [[38, 18], [18, 15]]
     assert alone == approx([0.6, 0.6, 0.67, 0.6, 0.33, 0.27], abs=0.005)
     assert together[1] == approx([0, 0, 0.23, 0.07, 0.77, 0.62], abs=0.005)
     assert np.flatnonzero(hard_threshold(together[0], 2)).tolist() == [0, 1]
@@ -160,6 +161,7 @@ def test_angles():
 def test_the_fantope():
     H = project_fantope(np.diag([2, 0.9, 0.5, -1]), 2)
     assert H.diagonal() == approx([1, 0.7, 0.3, 0])
+    assert project_fantope(np.diag([1.2, 0.8, 0.1]), 1)[1, 1] == approx(0.3)
     fit = fantope_admm(PAIR, 1, 0.5, tol=1e-12)
     assert fit.objective == approx(1 + 0.5**0.5)
     assert fit.components[0, 1] == approx(np.sin(np.pi / 8), abs=1e-5)

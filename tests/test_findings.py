@@ -650,6 +650,16 @@ def test_the_analysis_of_the_tissues_supports_its_written_conclusion():
     assert matches[1] < 0.6 and min(matches[0], matches[2]) > 0.75
 
 
+@pytest.mark.filterwarnings("ignore")
+def test_other_genes_would_stand_for_the_first_component():
+    genes = tissues()[0]
+    whole = JointSparsePCA(3).fit(genes)
+    others = genes.loc[:, whole.components_[0] == 0]
+    again = JointSparsePCA(3).fit_transform(others)
+    assert whole.n_omitted_[0] > 100
+    assert abs(np.corrcoef(whole.transform(genes)[:, 0], again.T)[0, 1:]).max() > 0.9
+
+
 def test_the_permutation_test_keeps_its_level_and_finds_links():
     first, second = (means("pairs", column, "weight") for column in ("first", "second"))
     assert first[0] <= 0.08 and first[0.5] > 0.8 and second.max() <= 0.08

@@ -20,17 +20,23 @@ WITH_CELLS = {page.stem: page for page in PAGES if open_cells(page)}
 pytestmark = pytest.mark.filterwarnings("error", "ignore:FigureCanvasAgg")
 
 
+def check_labels(figure):
+    figure.draw_without_rendering()
+    for label in (a.label for ax in figure.axes for a in (ax.xaxis, ax.yaxis)):
+        corners = label.get_window_extent().corners() if label.get_text() else []
+        assert all(figure.bbox.contains(*xy) for xy in corners), label
+
+
 @cache
 def run(cell):
     """Run a cell with no name that it does not define, and keep the names."""
     names = {}
-    with sklearn.config_context():
+    plt.close("all")
+    # A reader has matplotlib's own style, whose labels are larger than the book's.
+    with sklearn.config_context(), plt.style.context("default"):
         exec(cell, names)
-    for figure in map(plt.figure, plt.get_fignums()):
-        figure.draw_without_rendering()
-        for label in (a.label for ax in figure.axes for a in (ax.xaxis, ax.yaxis)):
-            corners = label.get_window_extent().corners() if label.get_text() else []
-            assert all(figure.bbox.contains(*xy) for xy in corners), label
+        for figure in map(plt.figure, plt.get_fignums()):
+            check_labels(figure)
     plt.close("all")
     return names
 
@@ -58,15 +64,18 @@ CLAIMS = {
     " and length(0.3) == length(0.6) == 12",
     "other-methods": "seen > 0.6 and abs(new) < 0.1"
     " and ordered(*cosines[sizes.index(10)])",
-    "is-it-real": "verdicts == ['nothing', 'found']"
+    "is-it-real": "verdicts == ['nothing', 'found'] and p_value == 0.005",
+    "confirming": "best[0] > 3.5 and best[1] < 2"
     " and set(found.members.query('confirmed').variable) == set(range(5))",
     "analysis": "left < 0.5 and count > 2 and numbers.duplicated().sum() == 4"
     " and numbers.std().max() > 30 * numbers.std().min()",
     "rows": "ordered(1.3, *values, 2.5)",
     "optimum": "abs(best.value - max(every)) < 1e-9 and len(every) == 1287"
     " and beaten == [False, True]",
-    "fantope": "abs(H[1, 1] - np.sin(np.pi / 8) ** 2) < 1e-4"
+    "fantope": "abs(leverage - formula) < 1e-4"
     " and abs(panels['Penalty 0.35'][8:]).max() < 1e-3",
+    "admm": "abs(H[1, 1] - np.sin(np.pi / 8) ** 2) < 1e-4"
+    " and gaps[2][-1] < min(gaps[0.1][-1], gaps[40][-1])",
     "meta": "len(pool.support_) == 8 and error[-1] > 0.15"
     " and adapted.support_.tolist() == [0, 1, 2, 4, 5, 6]",
     "replication": "all((size == 5) == (c > needed) for c, size in sizes.items())"

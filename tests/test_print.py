@@ -59,6 +59,10 @@ def test_the_book_ends_with_the_solutions_and_leaves_out_the_manual(headings):
     assert not {"Manual", "Installing", "API reference"} & set(titles)
 
 
+def test_the_book_is_short(book):
+    assert len(book) <= 135
+
+
 def test_no_heading_is_stranded(headings, ink):
     assert not [
         (title, page + 1)

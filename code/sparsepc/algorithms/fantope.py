@@ -7,7 +7,7 @@ For a covariance S and a penalty rho, we maximise
 over the Fantope: the symmetric matrices whose eigenvalues lie in [0, 1] and sum to k.
 Here <S, H> sums the products of the entries, and ||H||_1 sums their magnitudes. The
 Fantope holds the projector onto every subspace of dimension k, and their averages. The
-book derives all this in its chapter "The Fantope".
+book derives all this in its chapters "The Fantope" and "Two copies that agree".
 
 >>> from sparsepc.algorithms.fantope import fantope
 >>> S = [[2, 1, 0.1], [1, 2, 0.1], [0.1, 0.1, 1]]

@@ -98,8 +98,8 @@ def examine(
     References
     ----------
     Meinshausen, Meier and Bühlmann (2009), "P-values for high-dimensional regression",
-    for testing on many random halves. The book's chapter "Is it real?" proves the
-    rules that are used here.
+    for testing on many random halves. The book's chapters "Is it real?" and "Which
+    variables can we believe?" prove the rules that are used here.
 
     Examples
     --------

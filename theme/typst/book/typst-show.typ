@@ -59,7 +59,7 @@
 #show exercises: it => {
   set align(left)
   show emph: upright => upright.body
-  block(width: 100%, spacing: 1.4em, it)
+  block(width: 100%, spacing: 1.2em, it)
 }
 #let answer(body) = [#metadata(body) <answer>]
 #let solutions = {
@@ -101,7 +101,7 @@
   })
 }
 #show heading.where(level: 2): set text(size: 13pt)
-#show heading.where(level: 2): set block(above: 1.8em, below: 0.95em)
+#show heading.where(level: 2): set block(above: 1.55em, below: 0.85em)
 #show heading.where(level: 3): set text(size: 11pt)
 #show heading.where(level: 4): set text(size: 9pt, fill: black)
 
@@ -149,7 +149,7 @@
     for opening in query(selector(<part>).after(earlier).before(it.element.location())) {
       block(above: 1.6em, sticky: true, text(font: sans-bold, size: 10.5pt, fill: accent, opening.value))
     }
-    block(sticky: it.level == 1, above: if it.level == 1 { 1em } else { 0.52em }, it)
+    block(sticky: it.level == 1, above: if it.level == 1 { 0.9em } else { 0.45em }, it)
   }
   outline(title: none, depth: 2, indent: 0pt)
 })

@@ -2,6 +2,7 @@
 
 import numpy as np
 from matplotlib.figure import Figure
+from scipy.stats import norm, rankdata
 
 from ...core.linalg import Array, eigenvalues
 from .style import GREY, INK, PALE, POWER, panels
@@ -44,7 +45,8 @@ def net(A: Array, size: int) -> Figure:
 def scree_over_shuffles(X: Array, shown: int = 15) -> Figure:
     """Draw a table's leading eigenvalues, over those of 100 shuffles of it."""
     rng = np.random.default_rng(0)
-    tables = [X, *(rng.permuted(X, axis=0) for _ in range(100))]
+    ranks = rankdata(X, axis=0)
+    tables = [ranks, *(rng.permuted(ranks, axis=0) for _ in range(100))]
     own, *chance = (eigenvalues(np.corrcoef(A.T))[::-1][:shown] for A in tables)
     places = np.arange(1, shown + 1)
     standard = np.quantile(np.array(chance)[:, 0], 0.95)
@@ -55,4 +57,18 @@ def scree_over_shuffles(X: Array, shown: int = 15) -> Figure:
     ax.plot(places, own, "o", color=POWER, label="the table")
     ax.set(xlabel="component", ylabel="eigenvalue", xticks=places[::2])
     ax.legend(reverse=True)
+    return figure
+
+
+def bet() -> Figure:
+    """Draw where z falls, and what the bet returns there."""
+    z = np.linspace(-3, 6.5, 300)
+    figure, (falls, pays) = panels(2, height=1.75, sharex=True)
+    for centre, name, colour in (0, "unrelated", GREY), (4, "related", POWER):
+        falls.fill_between(z, norm.pdf(z - centre), color=colour, alpha=0.5, lw=0)
+        falls.text(centre, 0.42, name, ha="center", color=colour)
+    falls.set(title="Where $z$ falls", xlabel="$z$", yticks=[], ylim=(0, 0.5))
+    pays.semilogy(z, np.exp(4 * z - 8), color=POWER)
+    pays.axhline(1, color=INK, linewidth=0.6, linestyle="--")
+    pays.set(title="What a bet of 1 returns", xlabel="$z$", ylim=(1e-5, 1e5))
     return figure

@@ -40,7 +40,7 @@ def two_views() -> Figure:
 
 
 def scree_and_biplot(table: pd.DataFrame, labels: pd.Series) -> Figure:
-    figure, (scree, plane) = panels(2, height=3.3, width_ratios=[1, 4.5])
+    figure, (scree, plane) = panels(2, height=3.1, width_ratios=[1, 4.5])
     p = table.shape[1]
     model = PowerPCA(p, scale=True).fit(table)
     scree.bar(range(1, p + 1), 100 * model.explained_variance_ratio_, color=GREY)
@@ -63,7 +63,7 @@ def resampled_weights(table: pd.DataFrame, shown: list[int]) -> Figure:
     refits = np.array([model.fit(sample).components_ for sample in samples])
     order = np.argsort(whole[0])
     places = np.arange(len(order))
-    figure, axes = panels(len(shown), height=2.4, sharex=True, sharey=True)
+    figure, axes = panels(len(shown), height=2.25, sharex=True, sharey=True)
     for ax, j in zip(axes, shown, strict=True):
         aligned = refits[:, j].T * np.sign(refits[:, j] @ whole[j])
         ax.axvline(0, color=INK, linewidth=0.5)
