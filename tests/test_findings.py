@@ -7,6 +7,7 @@ import pytest
 
 from problems import FANTOPE, SPARSE, nci60
 from sparsepc import (
+    JointSparsePCA,
     SparsePowerPCA,
     StructureWarning,
     examine,
@@ -29,9 +30,10 @@ from sparsepc.studies.real.transfer import RIVALS, leads
 from sparsepc.studies.single.climate import sea_temperature
 from sparsepc.studies.single.elnino import validation
 from sparsepc.studies.single.optima import BY_HAND, best_cells
-from sparsepc.studies.single.outside import tissue_links
+from sparsepc.studies.single.outside import on_scale, tissue_links
+from sparsepc.studies.single.several import rotated
 from sparsepc.studies.single.simulations import limiting_overlap
-from sparsepc.studies.single.tables import tissues
+from sparsepc.studies.single.tables import personality, tissues
 
 
 def means(name, column, by, **conditions):
@@ -658,6 +660,11 @@ def test_other_genes_would_stand_for_the_first_component():
     again = JointSparsePCA(3).fit_transform(others)
     assert whole.n_omitted_[0] > 100
     assert abs(np.corrcoef(whole.transform(genes)[:, 0], again.T)[0, 1:]).max() > 0.9
+
+
+def test_varimax_alone_puts_every_question_with_its_trait():
+    X = personality().to_numpy()
+    assert on_scale(rotated((X - X.mean(axis=0)) / X.std(axis=0), 5)) == 25
 
 
 def test_the_permutation_test_keeps_its_level_and_finds_links():

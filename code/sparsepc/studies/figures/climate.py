@@ -66,12 +66,12 @@ def maps(table: pd.DataFrame) -> Figure:
 
 
 def cover(table: pd.DataFrame) -> Figure:
-    """The classical map, with the sparse component's cells outlined."""
+    """The classical map, with the sparse component's cells marked."""
     figure, ax = panels(height=3.6)
     draw_map(figure, ax, where(table, cells=table.cells.max()), colorbar=False)
     chosen = where(table, cells=CELLS).query("loading != 0")
     for x, y in zip(chosen.longitude, chosen.latitude, strict=True):
-        ax.add_patch(Rectangle((x - 2.5, y - 2.5), 5, 5, fill=False, color="white"))
+        ax.plot(x, y, "o", color="white", markersize=4)
     ax.add_patch(Rectangle(*BOX, fill=False, color=INK, linewidth=2.5))
     line = {"arrowstyle": "-", "color": INK, "shrinkB": 0}
     ax.annotate(

@@ -23,9 +23,9 @@ def iterates() -> Figure:
     first = unit(np.array([3.0, 1]))
     second = unit(np.array([-1.0, 3]))
     scores = np.linalg.qr(np.random.default_rng(3).normal(size=(80, 2))).Q
-    X = scores @ [6 * first, 4 * second]
+    X = scores @ [6.5 * first, 3.9 * second]
     start = unit(0.1 * first + second)
-    plane.plot(*X.T, "o", color=GREY, alpha=0.5, mew=0, markersize=2.5)
+    plane.plot(*X.T, "o", color=GREY, mew=0, markersize=2.8)
     plane.axline((0, 0), tuple(first), color=GREY, linewidth=0.6)
     for t, v in enumerate(_iterates(X, start, 6)):
         arrow = {"arrowstyle": "-|>", "color": shades(6)[t], "shrinkA": 0, "shrinkB": 0}

@@ -15,6 +15,7 @@ from .style import (
     COVARIANCES,
     FANTOPE,
     GREY,
+    INK,
     MARKERS,
     ORANGE,
     PALE,
@@ -159,6 +160,11 @@ def brain(table: pd.DataFrame) -> Figure:
                 / np.abs(weights).max()
             )
             used = weights != 0
+            ringed = (rows.network == "default").to_numpy()[used] & (kind == "sparse")
+            rings = {
+                "edgecolors": np.where(ringed, INK, GREY),
+                "linewidths": np.where(ringed, 0.9, 0.3),
+            }
             with warnings.catch_warnings(action="ignore"):
                 plot_markers(
                     weights[used],
@@ -172,7 +178,7 @@ def brain(table: pd.DataFrame) -> Figure:
                     figure=figure,
                     colorbar=False,
                     annotate=False,
-                    node_kwargs={"edgecolors": GREY, "linewidths": 0.3},
+                    node_kwargs=rings,
                 )
             ax.set_title(f"{name} component {c}: {used.sum()} regions")
     return figure

@@ -11,6 +11,7 @@ from ..metrics import where
 from .style import (
     AUTO,
     FANTOPE,
+    GREY,
     MARKERS,
     ORANGE,
     PCA,
@@ -63,6 +64,18 @@ READINGS: dict[str, dict[str, Any]] = {
     },
 }
 T_LABEL = r"$T = mn\,/\log(p+1)$"
+
+
+def mystery(table: pd.DataFrame) -> Figure:
+    """One of the paper's curves, read with and without a threshold."""
+    rows = where(table, noise="gaussian", n=5)
+    figure, ax = panels(height=1.8, width=4.4)
+    curve(ax, rows, "m", "above_0.01", True, color=FANTOPE)
+    curve(ax, rows, "m", "exact", True, color=GREY, linestyle="--")
+    ax.text(rows.m.max(), 0.85, "after rounding", color=FANTOPE, ha="right", va="top")
+    ax.text(rows.m.max(), 0.12, "as computed", color=GREY, ha="right")
+    ax.set(xlabel="tasks pooled", ylabel="right support")
+    return figure
 
 
 def readings(table: pd.DataFrame) -> Figure:
