@@ -79,6 +79,9 @@ def test_the_cut_for_a_hundred_rows_of_five_hundred():
 
 
 def test_two_turns_of_the_regression():
+    assert np.array([[10, 2, -2, -10], [5, 11, -11, -5]]) @ unit(
+        [1, 1, -1, -1]
+    ) == approx([12, 16])
     gram = np.array([[208, 144], [144, 292]])
     assert (gram @ unit(gram[0])).round().tolist() == [253, 285]
 

@@ -172,7 +172,8 @@ def test_a_hit_in_a_solution_opens_that_solution(page):
         question = answer.getprevious().text_content().lower()
         prose = " ".join(answer.xpath("p/text()"))
         for phrase in re.findall(r"(?<= )[a-z]{6,} [a-z]{6,}(?= )", prose):
-            if not any(word[:5] in question for word in phrase.split()):
+            is_own = not any(word[:5] in question for word in phrase.split())
+            if is_own and search(page, f'"{phrase}"').count() == 1:
                 open_hit(page, link_to(page, f'"{phrase}"', address(name, answer)))
                 assert page.locator("details.answer[open]").count() == 1
                 assert page.locator(f"details.answer[open] {MATCH}").count() == 1

@@ -27,12 +27,10 @@ def rim() -> Figure:
         for angles in np.radians(turns):
             ax.scatter(np.cos(angles), np.sin(angles), 22, colours, zorder=3)
     for ax in axes[1:]:
-        ax.text(1.15, 0, "first\nalone", color=RED, va="center", size=8)
-        ax.text(
-            -1.15, 0, "second\nalone", color=FANTOPE, va="center", ha="right", size=8
-        )
-        ax.text(0, 1.15, "their sum", color=GREY, ha="center", size=8)
-        ax.text(0, -1.15, "their difference", ha="center", va="top", size=8)
+        ax.text(1.15, 0, "(1, 0)", color=RED, va="center", size=8)
+        ax.text(-1.15, 0, "(0, 1)", color=FANTOPE, va="center", ha="right", size=8)
+        ax.text(0, 1.15, "(1, 1) / √2", color=GREY, ha="center", size=8)
+        ax.text(0, -1.15, "(1, −1) / √2", ha="center", va="top", size=8)
     return figure
 
 
