@@ -96,18 +96,31 @@ _ENTRIES: list[tuple[Study, dict[str, Drawing]]] = [
     (replication.NOVEL, {"paper-novel": replicas.novel}),
     (replication.RIVALS, {"paper-rivals": replicas.rivals}),
     (harder.COLLAPSE, {"collapse": pooling.collapse}),
-    (harder.BASELINES, {"baselines": pooling.baselines}),
+    (
+        harder.BASELINES,
+        {"baselines": pooling.baselines, "simple-rivals": pooling.simple_rivals},
+    ),
     (harder.LEAK, {"leak": pooling.leak}),
     (harder.RESTRICT, {"restrict": pooling.restrict}),
     (blends.BORROWING, {"blend": pooling.blend, "borrowing": pooling.borrowing}),
     (reports.ALARMS, {}),
     (one_site.ONE_SITE, {}),
-    (accuracy.POOLING, {"real-pooling": real.pooling}),
+    (
+        accuracy.POOLING,
+        {"real-pooling": real.pooling, "tiny-clinics": real.tiny_clinics},
+    ),
     (accuracy.SENSITIVITY, {}),
-    (transfer.NOVEL, {"real-novel": real.novel}),
+    (transfer.NOVEL, {"real-novel": real.novel, "new-cancer": real.new_cancer}),
     (diagnostics.SHARING, {"real-sharing": real.sharing}),
     (diagnostics.DEPENDENCE, {"dependence": real.dependence}),
-    (diagnostics.VARIABLES, {"brain": real.brain, "proteins": real.proteins}),
+    (
+        diagnostics.VARIABLES,
+        {
+            "regions": real.chosen_regions,
+            "brain": real.brain,
+            "proteins": real.proteins,
+        },
+    ),
     (tumours.TYPES, {}),
 ]
 STUDIES = {study.name: study for study, _ in _ENTRIES}

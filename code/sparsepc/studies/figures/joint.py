@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from scipy.linalg import polar
 
 from ... import JointSparsePCA, PowerPCA, StructureWarning
 from ...core.linalg import Array
@@ -56,6 +57,27 @@ def areas(pairs: dict[str, Array]) -> Figure:
         ax.text(first[0] / 2, -0.15, "$r_1$", ha="center", va="top", color=POWER)
         ax.set(title=f"{title}: squared area {np.linalg.det(C):.0f}", aspect="equal")
         ax.set(xlim=(-0.2, 8.6), ylim=(-0.7, 3.2))
+        ax.set_axis_off()
+    return figure
+
+
+def squared_up(lengths: dict[str, tuple[float, float]]) -> Figure:
+    """Draw two scores 60 degrees apart, and the orthonormal pair nearest to them."""
+    angles = np.radians([60, 120])
+    figure, axes = panels(len(lengths), height=1.5, width=5, sharex=True, sharey=True)
+    for ax, (title, sizes) in zip(axes, lengths.items(), strict=True):
+        before = np.array([np.cos(angles), np.sin(angles)]) * sizes
+        after = polar(before)[0]
+        for scores, colour in ((before, GREY), (after, POWER)):
+            arrow = {"arrowstyle": "-|>", "shrinkA": 0, "shrinkB": 0, "color": colour}
+            for tip in scores.T:
+                ax.annotate("", tuple(tip), (0, 0), arrowprops=arrow)
+        turns = np.degrees(np.abs(np.arctan2(after[1], after[0]) - angles))
+        for (x, y), turn in zip(after.T, turns, strict=True):
+            side = "left" if x > 0 else "right"
+            ax.text(1.1 * x, y, f"turns {turn:.0f}°", color=POWER, ha=side, va="top")
+        ax.set_title(title, loc="center")
+        ax.set(xlim=(-1.7, 1.7), ylim=(0, 1.6), aspect="equal")
         ax.set_axis_off()
     return figure
 

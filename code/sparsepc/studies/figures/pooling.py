@@ -124,6 +124,23 @@ def baselines(table: pd.DataFrame) -> Figure:
     return figure
 
 
+def simple_rivals(table: pd.DataFrame) -> Figure:
+    """Draw the Fantope beside three simpler rules, each named on its curve."""
+    looks = {
+        "gap": ("largest covariances", COVARIANCES, (6, 0.8)),
+        "fantope": ("the Fantope", FANTOPE, (31, 0.69)),
+        "pca": ("classical PCA", PCA, (39, 0.45)),
+        "variances": ("largest variances", VARIANCES, (44, 0.08)),
+    }
+    rows = table[table.background > 0]
+    figure, ax = panels(height=2.1, width=4.6)
+    for column, (name, color, place) in looks.items():
+        curve(ax, rows, "T", column, True, color=color)
+        ax.text(*place, name, color=color, size=8)
+    ax.set(xlabel=T_LABEL, ylabel="exact recovery", xlim=(0, None))
+    return figure
+
+
 def leak(table: pd.DataFrame) -> Figure:
     figure, ax = panels(height=1.9, width=5.4)
     looks: dict[tuple[float, float], Look] = {

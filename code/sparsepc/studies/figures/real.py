@@ -4,6 +4,7 @@ import warnings
 
 import numpy as np
 import pandas as pd
+from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
 from ...plots import plain_log_x, plot_task_report
@@ -43,7 +44,7 @@ def pooling(table: pd.DataFrame) -> Figure:
         },
         "second reference": {
             "color": GREY,
-            "label": "second reference",
+            "label": "a second large sample",
             "marker": "",
             "ls": "--",
         },
@@ -67,6 +68,47 @@ def pooling(table: pd.DataFrame) -> Figure:
             )
             ax.xaxis.get_major_locator().set_params(integer=True)
     legend_above(figure, axes[0, 0])
+    return figure
+
+
+def tiny_clinics(table: pd.DataFrame) -> Figure:
+    """Draw how the brains' support improves as sites are pooled."""
+    looks: dict[str, tuple[str, Look]] = {
+        "second reference": (
+            "a second large sample",
+            {"color": GREY, "ls": "--"},
+        ),
+        "meta": ("meta sparse PCA", {"color": FANTOPE}),
+        "pca": ("classical PCA", {"color": PCA, "lw": 0.8}),
+    }
+    figure, axes = panels(2, height=2.1, sharey=True)
+    for ax, column in zip(axes, ("precision", "recall"), strict=True):
+        for method, (name, look) in looks.items():
+            rows = where(table, data="brains", method=method)
+            curve(ax, rows, "m", column, marker="", **look)
+            end = where(rows, m=rows.m.max())
+            place = rows.m.max(), end[column].mean() + 0.04
+            ax.text(*place, name, color=look["color"], ha="right", size=8)
+        ax.set(title=column.capitalize(), xlabel="sites pooled, two subjects from each")
+        ax.set(ylim=(0.3, 1), xticks=[1, 5, 10, 15, 20])
+    return figure
+
+
+def new_cancer(table: pd.DataFrame) -> Figure:
+    """Draw the variance captured, with bands that leave out each type's own level."""
+    names = {"alone": "alone", "reused": "reuse the pool", "borrowed": "borrow"}
+    means = where(table, data="tumours").groupby(["task", "n"])[list(names)].mean()
+    levels = means.mean(axis=1).groupby("task").transform("mean")
+    rows = means.sub(levels - levels.mean(), axis=0).mul(100).reset_index()
+    figure, ax = panels(height=2.1, width=4.6)
+    for method, name in names.items():
+        curve(ax, rows, "n", method, **STRATEGIES[method])
+        end = where(rows, n=rows.n.max())[method].mean()
+        side = "top" if method == "alone" else "bottom"
+        color = STRATEGIES[method]["color"]
+        ax.text(rows.n.max() + 2, end, name, color=color, va=side, size=8)
+    ax.set(xlabel="patients with the new cancer", xticks=rows.n.unique())
+    ax.set(ylabel="held-out variance\ncaptured (%)", xlim=(5, 100))
     return figure
 
 
@@ -139,6 +181,44 @@ def dependence(table: pd.DataFrame) -> Figure:
         ax.set(title=title, xlabel="subjects", xticks=rows.subjects.unique())
     axes[0].set(ylabel="penalty", ylim=(0, None))
     legend_above(figure, axes[0])
+    return figure
+
+
+def chosen_regions(table: pd.DataFrame) -> Figure:
+    """Draw every region, and then those that the pooled fit keeps."""
+    from nilearn.plotting import plot_markers
+
+    rows, places = where(table, data="brains"), atlas()[["x", "y", "z"]].to_numpy()
+    default = (rows.network == "default").to_numpy()
+    chosen = (rows.leverage > 0).to_numpy()
+    views = {
+        f"All {len(rows)} regions": (np.ones_like(chosen), "x"),
+        f"The {chosen.sum()} that are kept": (chosen, "x"),
+        "The same, from above": (chosen, "z"),
+    }
+    # nilearn places its own axes within ours, so these must not move afterwards.
+    margins = {"left": 0, "right": 1, "bottom": 0, "top": 0.88, "wspace": 0.03}
+    figure, axes = panels(
+        3, height=2.2, layout=None, gridspec_kw=margins, width_ratios=[3, 3, 2]
+    )
+    for ax, (title, (shown, view)) in zip(axes, views.items(), strict=True):
+        with warnings.catch_warnings(action="ignore"):
+            plot_markers(
+                default[shown].astype(float),
+                places[shown],
+                node_size=26,
+                node_cmap=ListedColormap(["white", FANTOPE]),
+                node_vmin=0,
+                node_vmax=1,
+                alpha=1,
+                display_mode=view,
+                axes=ax,
+                figure=figure,
+                colorbar=False,
+                annotate=False,
+                node_kwargs={"edgecolors": INK, "linewidths": 0.5},
+            )
+        ax.set_title(title, loc="center")
     return figure
 
 

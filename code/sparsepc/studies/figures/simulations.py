@@ -235,6 +235,8 @@ def methods(table: pd.DataFrame) -> Figure:
                 mfc=fill,
                 label=design,
             )
+    names = [name.replace("PCA, cut", "trimmed PCA") for name in order]
+    axes[0].set_yticks(range(len(order)), names)
     axes[0].set(xlabel="angle (degrees)", xlim=(0, 90))
     axes[1].set(xlabel="angle after refitting", xlim=(0, 90))
     axes[2].set(xlabel="recall", xlim=(0, 1))
