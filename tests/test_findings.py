@@ -85,6 +85,38 @@ def test_tuning_rules():
     assert where(results("rank"), rank=3, n=50).chosen.max() < 3
 
 
+def test_the_paired_rule_lies_between_a_greedy_rule_and_a_stingy_one():
+    for truth in ("sparse", "dense"):
+        kept = means("tuning", "size", "rule", truth=truth, n=200)
+        assert kept.one_se < kept.paired_se < kept.best
+        assert means("tuning", "exact", "rule", truth=truth, n=200).paired_se > 0.85
+    assert means("tuning", "exact", "rule", truth="dense", n=200).one_se < 0.1
+    assert 40 < means("tuning", "size", "rule", truth="dense", n=50).paired_se < 60
+
+
+def test_fitted_jointly_the_second_ocean_pattern_moves_west():
+    sea = sea_temperature()
+    in_turn = SparsePowerPCA(2, 20).fit(sea.weighted)
+    together = JointSparsePCA(2, 20).fit(sea.weighted)
+    assert abs(in_turn.score_correlations_[0, 1]) > 0.95
+    assert abs(together.score_correlations_[0, 1]) < 0.25
+    first, second = together.components_ != 0
+    assert np.abs(sea.latitude[first]).max() < 5
+    assert sea.longitude[second].max() < 140
+
+
+def test_borrowing_helps_new_cancers_on_average_but_not_breast_cancer():
+    scores = leads(results("real-novel"))
+    tumours, leaves = scores.loc["tumours"], scores.loc["leaves"]
+    assert (tumours.reused > tumours.alone).tolist() == [True, True, False, False]
+    assert tumours.lead.min() > 0 and tumours.lead.idxmax() in (20, 40)
+    assert tumours.alone[40] == pytest.approx(tumours.borrowed[20], abs=0.2)
+    breast = where(results("real-novel"), task="BRCA", n=20)
+    assert breast.alone.mean() > breast.borrowed.mean()
+    assert leaves.lead.min() > 0
+    assert (leaves.lead > 2 * leaves.error).tolist() == [False, True, False]
+
+
 def test_sparsity_needs_a_sparse_truth_and_enough_rows():
     cells = advantage(results("winners"))
     verdict = (np.sign(cells["mean"]) * cells.clear).unstack()

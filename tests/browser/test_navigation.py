@@ -4,7 +4,7 @@ import pytest
 from built import LAPTOP, PHONE, SITE, resize, settle
 from lxml.html import parse
 
-LEAVES_PAGE = "a[contains(@href, '.html')]"
+LEAVES_PAGE = "a[contains(@href, '.html') and not(contains(@href, '{}'))]"
 
 
 def pages_with(path):
@@ -13,10 +13,12 @@ def pages_with(path):
 
 
 def test_a_solution_is_still_open_after_going_back(visit):
-    path = f"//details[@class='answer'][.//{LEAVES_PAGE}]"
-    page = visit(pages_with(path)[0])
-    answer = page.locator(f"xpath={path}").first
-    link, here = answer.locator(f"xpath=.//{LEAVES_PAGE}").first, page.url
+    name = pages_with("//details[@class='answer']//a[contains(@href, '.html')]")[0]
+    # In the browser, a link within the page also comes to hold the page's name.
+    leaves = LEAVES_PAGE.format(name)
+    page = visit(name)
+    answer = page.locator(f"xpath=//details[@class='answer'][.//{leaves}]").first
+    link, here = answer.locator(f"xpath=.//{leaves}").first, page.url
     answer.locator("summary").first.click()
     link.click()
     page.wait_for_url(lambda url: not url.startswith(here))

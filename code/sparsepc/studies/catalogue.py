@@ -52,7 +52,10 @@ _ENTRIES: list[tuple[Study, dict[str, Drawing]]] = [
     (optima.HALVES, {}),
     (shortfalls.HEURISTICS, {}),
     (shortfalls.GENE_SEARCH, {}),
-    (rules.TUNING, {"rules": simulations.rules}),
+    (
+        rules.TUNING,
+        {"rules": simulations.rules, "sizes-chosen": simulations.sizes_chosen},
+    ),
     (rules.RANK, {}),
     (single.DUEL, {"sample-size": simulations.sample_size}),
     (single.WINNERS, {"winners": simulations.winners}),

@@ -1,5 +1,7 @@
 """Maps and time series of the Pacific."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -62,6 +64,18 @@ def maps(table: pd.DataFrame) -> Figure:
     figure, axes = panels(2, height=1.75)
     for ax, cells in zip(axes, (table.cells.max(), CELLS), strict=True):
         _pacific(figure, ax, table, cells)
+    return figure
+
+
+def pairs(cells: pd.DataFrame, models: dict[str, Any]) -> Figure:
+    """Map the cells of each model's two components, in two colours."""
+    figure, axes = panels(len(models), height=1.9, sharey=True)
+    for ax, (name, model) in zip(axes, models.items(), strict=True):
+        first, second = model.components_ != 0
+        loading = first.astype(float) - (second & ~first)
+        draw_map(figure, ax, cells.assign(loading=loading), colorbar=False)
+        ax.collections[0].set_clim(-1.4, 1.4)
+        ax.set_title(f"{name}: correlation {abs(model.score_correlations_[0, 1]):.2f}")
     return figure
 
 

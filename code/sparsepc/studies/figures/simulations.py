@@ -11,8 +11,11 @@ from .style import (
     GREY,
     INK,
     MARKERS,
+    ORANGE,
+    PALE,
     PCA,
     POWER,
+    SKY,
     VARIANCES,
     Look,
     colour_bar,
@@ -205,6 +208,33 @@ def rules(table: pd.DataFrame) -> Figure:
                 xlim=(0.2, 1.04),
             )
     axes[0].set(title="Sparse truth", xlabel="exact recovery")
+    legend_above(figure, axes[0])
+    return figure
+
+
+def sizes_chosen(table: pd.DataFrame) -> Figure:
+    """Count the runs in which each rule keeps too few, just enough, or too many."""
+    names = {
+        "best": "highest mean",
+        "one_se": "one standard error",
+        "paired_se": "paired",
+    }
+    colours = {"too few": ORANGE, "just right": PALE, "too many": SKY}
+    truths = {"sparse": ("Five of the 100 matter", 5), "dense": ("All 100 matter", 100)}
+    figure, axes = panels(2, height=1.6, sharey=True)
+    for ax, (truth, (title, s)) in zip(axes, truths.items(), strict=True):
+        rows = where(table, truth=truth, n=table.n.max())
+        counts = pd.crosstab(rows.rule, np.sign(rows["size"] - s))
+        counts = counts.reindex(index=list(names), columns=[-1, 0, 1], fill_value=0)
+        starts = counts.cumsum(axis=1) - counts
+        for side, (label, colour) in zip(counts, colours.items(), strict=True):
+            look: Look = {"left": starts[side], "color": colour, "label": label}
+            bars = ax.barh(list(names.values()), counts[side], **look)
+            figures = [str(count or "") for count in counts[side]]
+            ax.bar_label(bars, figures, label_type="center", size=8)
+        ax.set(title=title, xticks=[], ylim=(2.5, -0.5))
+        ax.tick_params(length=0)
+        ax.spines[:].set_visible(False)
     legend_above(figure, axes[0])
     return figure
 
