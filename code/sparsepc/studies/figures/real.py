@@ -55,7 +55,7 @@ def pooling(table: pd.DataFrame) -> Figure:
             "ls": ":",
         },
     }
-    figure, axes = panels(3, 2, height=4, sharex="row")
+    figure, axes = panels(3, 2, height=3.5, sharex="row")
     for row, (data, rows) in zip(axes, table.groupby("data"), strict=False):
         for ax, column in zip(row, ("accuracy", "precision", "recall"), strict=True):
             for method, look in looks.items():

@@ -114,7 +114,7 @@ def grids(table: pd.DataFrame) -> Figure:
 
 
 def novel(table: pd.DataFrame) -> Figure:
-    figure, axes = panels(3, 3, height=4.4, sharex=True, sharey=True)
+    figure, axes = panels(3, 3, height=3.9, sharex=True, sharey=True)
     for ax, ((noise, zeros), rows) in zip(
         axes.flat, table.groupby(["noise", "zeros"], sort=False), strict=True
     ):
