@@ -114,6 +114,7 @@ def test_borrowing_helps_new_cancers_on_average_but_not_breast_cancer():
     breast = where(results("real-novel"), task="BRCA", n=20)
     assert breast.alone.mean() > breast.borrowed.mean()
     assert leaves.lead.min() > 0
+    assert (leaves.reused > leaves.alone).tolist() == [True, True, False]
     assert (leaves.lead > 2 * leaves.error).tolist() == [False, True, False]
 
 
