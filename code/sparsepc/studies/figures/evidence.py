@@ -10,10 +10,12 @@ from ..metrics import where
 from .style import BLUE, GREY, INK, ORANGE, POWER, dots, legend_above, panels
 
 
-def mirages(tables: dict[str, Array]) -> Figure:
+def mirages(
+    tables: dict[str, Array], colours: tuple[str, str] = (INK, POWER)
+) -> Figure:
     """Draw each table's first two scores, and then all their leading shares."""
     figure, axes = panels(len(tables) + 1, height=2.15)
-    looks = zip(axes, tables.items(), (INK, POWER), strict=False)
+    looks = zip(axes, tables.items(), colours, strict=False)
     for ax, (name, X), colour in looks:
         model = PowerPCA(8, scale=True).fit(X)
         scores = model.transform(X)

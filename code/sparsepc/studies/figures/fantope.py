@@ -12,14 +12,14 @@ from .style import FANTOPE, GREY, INK, PALE, RED, Look, panels
 
 def rim() -> Figure:
     """Draw four loadings, their projectors, and the disc that those enclose."""
-    figure, axes = panels(3, height=1.9)
+    figure, axes = panels(3, height=1.7)
     degrees = np.array([0, 45, 90, 135])
     colours = [RED, GREY, FANTOPE, INK]
     titles = "Loadings: $v$ and $-v$", "Their projectors", "The Fantope"
     for ax, title in zip(axes, titles, strict=True):
         filled = ax is axes[2]
         ax.add_patch(Circle((0, 0), 1, fill=filled, facecolor=PALE, edgecolor=GREY))
-        ax.set(aspect="equal", xlim=(-2, 2), ylim=(-1.45, 1.45))
+        ax.set(aspect="equal", xlim=(-2.3, 2.3), ylim=(-1.45, 1.45))
         ax.set_title(title, loc="center")
         ax.set_axis_off()
         # A projector is the same for v and -v, so it goes round twice as fast.
@@ -27,10 +27,12 @@ def rim() -> Figure:
         for angles in np.radians(turns):
             ax.scatter(np.cos(angles), np.sin(angles), 22, colours, zorder=3)
     for ax in axes[1:]:
-        ax.text(1.15, 0, "(1, 0)", color=RED, va="center", size=8)
-        ax.text(-1.15, 0, "(0, 1)", color=FANTOPE, va="center", ha="right", size=8)
-        ax.text(0, 1.15, "(1, 1) / √2", color=GREY, ha="center", size=8)
-        ax.text(0, -1.15, "(1, −1) / √2", ha="center", va="top", size=8)
+        ax.text(1.15, 0, "$v$ = (1, 0)", color=RED, va="center", size=8)
+        ax.text(
+            -1.15, 0, "$v$ = (0, 1)", color=FANTOPE, va="center", ha="right", size=8
+        )
+        ax.text(0, 1.15, "$v$ = (1, 1) / √2", color=GREY, ha="center", size=8)
+        ax.text(0, -1.15, "$v$ = (1, −1) / √2", ha="center", va="top", size=8)
     return figure
 
 

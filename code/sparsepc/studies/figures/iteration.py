@@ -27,7 +27,7 @@ def iterates() -> Figure:
     start = unit(0.1 * first + second)
     plane.plot(*X.T, "o", color=GREY, mew=0, markersize=2.8)
     plane.axline((0, 0), tuple(first), color=GREY, linewidth=0.6)
-    for t, v in enumerate(_iterates(X, start, 6)):
+    for t, v in enumerate(_iterates(X, start, 5)):
         arrow = {"arrowstyle": "-|>", "color": shades(6)[t], "shrinkA": 0, "shrinkB": 0}
         plane.annotate("", 1.3 * v, (0, 0), arrowprops=arrow)
         plane.text(*1.45 * v, f"{t}", ha="center", va="center", fontsize=8)
