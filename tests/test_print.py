@@ -59,6 +59,12 @@ def test_the_book_ends_with_the_solutions_and_leaves_out_the_manual(headings):
     assert not {"Manual", "Installing", "API reference"} & set(titles)
 
 
+def test_no_link_leads_to_a_source_file(book):
+    targets = re.findall(rb"/URI\s*\((.*?)\)", BOOK.read_bytes())
+    assert targets
+    assert not [target for target in targets if not target.startswith(b"http")]
+
+
 def test_the_book_is_short(book):
     assert len(book) <= 135
 

@@ -32,8 +32,12 @@ function Image(image)
 end
 
 -- The PDF has no manual, so a link to it is printed as its words.
+-- Its chapters are one document, so a link to one of them keeps only its anchor.
 function Link(link)
-  if printed and link.target:match("^[./]*manual/") then return link.content end
+  if not printed then return end
+  if link.target:match("^[./]*manual/") then return link.content end
+  link.target = link.target:match("^[./]*chapters/.*(#.+)") or link.target
+  return link
 end
 
 -- Quarto joins the pages for the PDF, and puts a comment that describes each before it.
