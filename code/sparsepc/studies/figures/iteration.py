@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from ...algorithms.power import power_steps, unit
 from ...core.linalg import Array
 from ..metrics import where
-from .style import BLUE, GREY, POWER, PURPLE, panels, shades
+from .style import ARROW, BLUE, GREY, POWER, PURPLE, panels, shades
 
 
 def _iterates(X: Array, start: Array, count: int) -> Array:
@@ -28,7 +28,7 @@ def iterates() -> Figure:
     plane.plot(*X.T, "o", color=GREY, mew=0, markersize=2.8)
     plane.axline((0, 0), tuple(first), color=GREY, linewidth=0.6)
     for t, v in enumerate(_iterates(X, start, 5)):
-        arrow = {"arrowstyle": "-|>", "color": shades(6)[t], "shrinkA": 0, "shrinkB": 0}
+        arrow = ARROW | {"color": shades(6)[t]}
         plane.annotate("", 1.3 * v, (0, 0), arrowprops=arrow)
         plane.text(*1.45 * v, f"{t}", ha="center", va="center", fontsize=8)
     plane.set(aspect="equal", xlim=(-1.6, 1.8), ylim=(-1.2, 1.6))

@@ -14,6 +14,7 @@ from ...plots import plain_log_x
 from ..metrics import where
 from ..single.outside import tissue_links
 from .style import (
+    ARROW,
     BLUE,
     GREEN,
     GREY,
@@ -44,13 +45,12 @@ COLOURS = {
 def areas(pairs: dict[str, Array]) -> Figure:
     """Draw the parallelogram of two scores, for each 2 x 2 covariance of them."""
     figure, axes = panels(len(pairs), height=1.8, sharex=True, sharey=True)
-    arrow = {"arrowstyle": "-|>", "shrinkA": 0, "shrinkB": 0}
     for ax, (title, C) in zip(axes, pairs.items(), strict=True):
         first, second = np.linalg.cholesky(C)
         corners = np.array([[0, 0], first, first + second, second])
         ax.fill(*corners.T, color=PALE)
         for tip, colour in ((first, POWER), (second, BLUE)):
-            ax.annotate("", tuple(tip), (0, 0), arrowprops=arrow | {"color": colour})
+            ax.annotate("", tuple(tip), (0, 0), arrowprops=ARROW | {"color": colour})
         foot = second[0] + 0.15
         ax.vlines(foot, 0, second[1], color=INK, linewidth=0.6, linestyle="--")
         ax.text(foot + 0.1, second[1] / 2, "$r_2$", va="center")
@@ -69,7 +69,7 @@ def squared_up(lengths: dict[str, tuple[float, float]]) -> Figure:
         before = np.array([np.cos(angles), np.sin(angles)]) * sizes
         after = polar(before)[0]
         for scores, colour in ((before, GREY), (after, POWER)):
-            arrow = {"arrowstyle": "-|>", "shrinkA": 0, "shrinkB": 0, "color": colour}
+            arrow = ARROW | {"color": colour}
             for tip in scores.T:
                 ax.annotate("", tuple(tip), (0, 0), arrowprops=arrow)
         turns = np.degrees(np.abs(np.arctan2(after[1], after[0]) - angles))

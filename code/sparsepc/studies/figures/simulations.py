@@ -220,7 +220,8 @@ def sizes_chosen(table: pd.DataFrame) -> Figure:
         "paired_se": "paired",
     }
     colours = {"too few": ORANGE, "just right": PALE, "too many": SKY}
-    truths = {"sparse": ("Five of the 100 matter", 5), "dense": ("All 100 matter", 100)}
+    p = int(where(table, rule="PCA")["size"].max())  # classical PCA keeps them all
+    truths = {"sparse": (f"Five of the {p} matter", 5), "dense": (f"All {p} matter", p)}
     figure, axes = panels(2, height=1.6, sharey=True)
     for ax, (truth, (title, s)) in zip(axes, truths.items(), strict=True):
         rows = where(table, truth=truth, n=table.n.max())

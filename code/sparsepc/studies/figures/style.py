@@ -32,6 +32,7 @@ PCA, POWER, FANTOPE, AUTO, VARIANCES, COVARIANCES = (
     PURPLE,
 )
 MARKERS = "os^Dv<>p"
+ARROW: Look = {"arrowstyle": "-|>", "shrinkA": 0, "shrinkB": 0}
 STRATEGIES: dict[str, Look] = {
     "alone": {"color": PCA, "marker": "", "linewidth": 0.8},
     "adapted": {"color": FANTOPE, "marker": "^", "linewidth": 0.9},
