@@ -2,7 +2,7 @@ project:
   type: book
   output-dir: _book
   # Without the leading slash, Quarto would search every folder for each of these.
-  resources: [/theme/vendor/katex, /theme/vendor/fonts, /theme/scripts]
+  resources: [/theme/vendor/katex, /theme/vendor/fonts, /theme/vendor/live, /theme/scripts]
 
 book:
   title: Sparse PCA
@@ -98,12 +98,13 @@ execute:
 filters:
   - {at: pre-ast, path: theme/formats.lua}
   - {at: pre-ast, path: theme/terms.lua}
+  - {at: pre-ast, path: theme/live.lua}
 
 format:
   html:
     theme:
-      light: [cosmo, theme/site.scss, theme/light.scss]
-      dark: [cosmo, theme/site.scss, theme/dark.scss]
+      light: [cosmo, theme/site.scss, theme/live.scss, theme/light.scss]
+      dark: [cosmo, theme/site.scss, theme/live.scss, theme/dark.scss]
     respect-user-color-scheme: true
     highlight-style: a11y
     toc-location: right-body # theme/site.scss shows whichever of the two fits

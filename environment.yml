@@ -27,6 +27,7 @@ dependencies:
   # The book
   - quarto=1.9.38
   - katex=0.16.9
+  - nodejs=24.16.0
   - font-ttf-ibm-plex-sans=1.1.0
   - font-ttf-inconsolata=3.000
   - ipykernel=7.4.0

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.random import Generator
 
-from .core.linalg import Array
+from .algorithms.power import Array
 from .core.settings import check_count, check_number
 
 

@@ -1,10 +1,7 @@
-"""What the chapters call to print figures, sliders, tables, numbers and source."""
+"""What the chapters call to print figures, tables, numbers and source."""
 
 import ast
-import base64
-import html
 import inspect
-import io
 import re
 import textwrap
 import warnings
@@ -49,39 +46,8 @@ def show(name: str, content: pd.DataFrame | Figure) -> SVG:
     return SVG(filename=store.PROJECT / "figures" / f"fig-{name}.svg")
 
 
-def slider(
-    label: str,
-    values: Sequence[Any],
-    draw: Callable[[Any], Figure],
-    alt: str,
-    start: int = 0,
-    caption: str = "",
-) -> None:
-    """Print a slider over one figure for each value, with a caption in Markdown.
-
-    theme/scripts/sliders.js animates it.
-    """
-    frames = []
-    for index, value in enumerate(values):
-        svg = io.BytesIO()
-        draw(value).savefig(svg, format="svg", metadata={"Date": None})
-        source = (
-            f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
-        )
-        text, hidden = (
-            html.escape(f"{alt} {label}: {value}."),
-            " hidden" * (index != start),
-        )
-        frames.append(f'<img src="{source}" alt="{text}" data-value="{value}"{hidden}>')
-    limits = f'max="{len(values) - 1}" value="{start}"'
-    control = f'<input type="range" {limits} aria-label="{label}">'
-    body = f"{label}: <output></output>{control}{''.join(frames)}"
-    print(f'```{{=html}}\n<figure class="slider">{body}<figcaption>\n```\n')
-    print(f"{caption}\n\n```{{=html}}\n</figcaption></figure>\n```")
-
-
-def _print_code(blocks: Iterable[str]) -> None:
-    print("```python\n" + "\n\n".join(blocks) + "\n```")
+def _print_code(blocks: Iterable[str], kind: str = "python") -> None:
+    print(f"```{kind}\n" + "\n\n".join(blocks) + "\n```")
 
 
 def _text(item: Any) -> str:
@@ -89,15 +55,23 @@ def _text(item: Any) -> str:
     return textwrap.dedent(text).rstrip()
 
 
+def _undocumented(item: Any) -> str:
+    return re.sub(r'\n *""".*?"""(\n(?=\n))?', "", _text(item), flags=re.DOTALL)
+
+
 def source(*items: Any, docstrings: bool = True) -> None:
     """Print the real source of these functions, or lines of code, as one block."""
-    blocks = [_text(item) for item in items]
-    if not docstrings:
-        blocks = [
-            re.sub(r'\n *""".*?"""(\n(?=\n))?', "", block, flags=re.DOTALL)
-            for block in blocks
-        ]
-    _print_code(blocks)
+    _print_code(map(_text if docstrings else _undocumented, items))
+
+
+def editable(*functions: Callable, folded: bool = False) -> None:
+    """Print functions of one plain algorithm, for the site's reader to change.
+
+    A listing that another chapter prints is `folded` here, and is not in the PDF.
+    """
+    (module,) = {function.__module__.rpartition(".")[2] for function in functions}
+    classes = ".python .folded" if folded else ".python"
+    _print_code(map(_undocumented, functions), f'{{{classes} module="{module}"}}')
 
 
 def _briefly(function: Callable) -> str:

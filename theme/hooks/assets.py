@@ -26,7 +26,9 @@ STAND_INS = {
 }
 
 
-def gather(prefix: Path, quarto_share: Path) -> dict[str, bytes]:
+def gather(
+    prefix: Path, quarto_share: Path, live: dict[str, bytes]
+) -> dict[str, bytes]:
     """Return the files of theme/vendor, with the settings that say which are there."""
     fonts = [prefix / "fonts" / f"{name}.ttf" for name in FONTS]
     styles = []
@@ -48,9 +50,12 @@ def gather(prefix: Path, quarto_share: Path) -> dict[str, bytes]:
         maths = {"method": "mathml"}
         styles.append("theme/mathml.css")
 
-    return {name: source.read_bytes() for name, source in sources.items()} | {
+    settings = {"css": styles, "html-math-method": maths, "live": bool(live)}
+    files = {name: source.read_bytes() for name, source in sources.items()}
+    files |= {f"live/{name}": content for name, content in live.items()}
+    return files | {
         "families.json": json.dumps(families).encode(),
-        "settings.yml": json.dumps({"css": styles, "html-math-method": maths}).encode(),
+        "settings.yml": json.dumps(settings).encode(),
     }
 
 

@@ -37,17 +37,18 @@ def check_python() -> None:
 
 if __name__ == "__main__":
     check_python()
+    import live_files
     from frozen import drop_stale_cells, run_chapters
     from sparsepc.studies.catalogue import outdated
 
-    assets.install(
-        assets.gather(Path(sys.prefix), Path(os.environ["QUARTO_SHARE_PATH"]))
-    )
+    book = "book" in os.environ["QUARTO_PROFILE"]
+    live = live_files.gather() if book else {}
+    quarto_share = Path(os.environ["QUARTO_SHARE_PATH"])
+    assets.install(assets.gather(Path(sys.prefix), quarto_share, live))
     drop_stale_cells()
     for name, command in outdated().items():
         print(
             f"Note: the code behind the table {name} has changed. Refresh it: {command}"
         )
-    whole = "QUARTO_PROJECT_RENDER_ALL" in os.environ
-    if whole and "book" in os.environ["QUARTO_PROFILE"]:
+    if book and "QUARTO_PROJECT_RENDER_ALL" in os.environ:
         run_chapters()

@@ -7,17 +7,16 @@
   viewer.addEventListener("click", ({ target }) => target === viewer && viewer.close());
   document.body.append(viewer);
 
-  const holders = new Set([...document.querySelectorAll("main img")].map((image) => image.parentElement));
-  for (const holder of holders) {
+  for (const image of document.querySelectorAll("main img")) {
     const button = document.createElement("button");
     button.className = "enlarge btn btn-sm";
     button.textContent = "Enlarge";
     button.addEventListener("click", () => {
-      const { src, alt } = holder.querySelector("img:not([hidden])");
+      const { src, alt } = image;
       viewer.lastChild.replaceChildren(Object.assign(new Image(), { src, alt }));
       viewer.showModal();
       viewer.lastChild.scrollTo(0, 0);
     });
-    holder.querySelector(":scope > img:last-of-type").after(button);
+    image.after(button);
   }
 }

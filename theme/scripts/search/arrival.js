@@ -1,5 +1,5 @@
 // Marks the words of a hit with Pagefind's highlighter, and brings the best match on screen.
-const UNMARKED = ["nav *", "math *", "summary", "button", "output", ".code-fold:not([open]) *"];
+const UNMARKED = ["nav *", "math *", "summary", "button", ".cm-editor *", ".live-bar *", ".code-fold:not([open]) *"];
 const NAMES = "dfn, .parameter-name";
 const BLOCKS = `${NAMES}, p, li, dt, dd, tr, pre, figcaption, h1, h2, h3, h4, div`;
 

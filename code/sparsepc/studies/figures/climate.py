@@ -94,12 +94,6 @@ def cover(table: pd.DataFrame) -> Figure:
     return figure
 
 
-def map_frame(table: pd.DataFrame, cells: int) -> Figure:
-    figure, ax = panels(height=2.3, width=4)
-    _pacific(figure, ax, table, cells)
-    return figure
-
-
 def growing(table: pd.DataFrame) -> Figure:
     figure, axes = panels(3, 2, height=2.95, sharex=True, sharey=True)
     for ax, cells in zip(axes.flat, (1, 5, 10, 40, 80, 160), strict=True):

@@ -54,7 +54,7 @@ def draw_rate(ax: Axes, table: pd.DataFrame, ratio: float, color: object) -> Non
 
 def rate(table: pd.DataFrame) -> Figure:
     figure, (errors, checks) = panels(2, height=1.95, width_ratios=[1.15, 1])
-    ratios = [0.5, 0.8, 0.9, 0.99]
+    ratios = table.ratio.unique()
     for ratio, color in zip(ratios, (ORANGE, GREEN, PURPLE, BLUE), strict=True):
         draw_rate(errors, table, ratio, color)
     errors.set_title("Measured (solid) and bound (dotted)")
@@ -65,13 +65,6 @@ def rate(table: pd.DataFrame) -> Figure:
     checks.set(xlabel="step $t$", ylabel="sine")
     checks.legend(loc="center right")
     checks.set_title(f"With $d_2/d_1$ = {ratios[-1]}")
-    return figure
-
-
-def rate_frame(table: pd.DataFrame, ratio: float) -> Figure:
-    figure, ax = panels(height=2.4, width=4)
-    draw_rate(ax, table, ratio, BLUE)
-    figure.legend(["measured", "bound"], loc="outside upper center", ncols=2)
     return figure
 
 

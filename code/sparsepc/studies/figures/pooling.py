@@ -58,11 +58,9 @@ def clinics(covariances: dict[str, Array]) -> Figure:
     return figure
 
 
-def emergence(table: pd.DataFrame, counts: tuple[int, ...] = (2, 8, 24, 40)) -> Figure:
-    size = {"width": 4} if len(counts) == 1 else {}
-    figure, axes = panels(
-        len(counts), 2, 2.5, sharex=True, sharey=True, squeeze=False, **size
-    )
+def emergence(table: pd.DataFrame) -> Figure:
+    counts = table.m.unique()
+    figure, axes = panels(len(counts), 2, 2.5, sharex=True, sharey=True)
     for (top, bottom), m in zip(axes.T, counts, strict=True):
         _leverages(top, bottom, where(table, m=m))
     axes[0, 0].set_ylabel("pooled PCA")

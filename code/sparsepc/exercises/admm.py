@@ -1,0 +1,66 @@
+"""The check of a reader's ADMM for the Fantope."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..algorithms.fantope import fantope, objective
+from .marking import Answer, attempt, require, verdict
+
+NO_PENALTY = (
+    "with no penalty, where the answer is the projector onto the top eigenvector. H "
+    "should be the projection of L - U + S: keep its eigenvectors, shift its "
+    "eigenvalues, and clip them. The gap is the top k eigenvalues of S - U, less f(H)."
+)
+SEVERAL = (
+    "with k = 2, though k = 1 works. The shifted eigenvalues are clipped at 1 as well "
+    "as 0, and sum to k. The upper bound sums the top k eigenvalues, which eigvalsh "
+    "puts last."
+)
+PENALTY = (
+    "with a penalty, though it works without one. L is the soft threshold of H + U by "
+    "rho, and then U grows by H - L. The lower bound f(H) subtracts rho times the sum "
+    "of the magnitudes of all of H's entries."
+)
+SIGNS = (
+    "with a negative covariance, though a positive one works. The threshold moves "
+    "negative entries up towards zero, and the penalty is on magnitudes."
+)
+LARGER = (
+    "on four variables, though two work. Go on until the duality gap is below 1e-9, "
+    "and check that the vectors which eigh returns are used as columns."
+)
+FOUR = [[3, 1, 0.2, 0], [1, 2, -0.1, 0.3], [0.2, -0.1, 2, -1], [0, 0.3, -1, 1]]
+THREE = np.array(FOUR)[:3, :3]
+
+
+def _require_optimum(admm: Answer, S: ArrayLike, k: int, rho: float, case: str) -> None:
+    S = np.array(S, dtype=float)
+    endless = f"The loop does not stop {case}"
+    H = attempt(admm, S, k, rho, shape=S.shape, endless=endless).result
+    require(np.allclose(H, H.T), f"The result is not symmetric {case}")
+    values = np.linalg.eigvalsh(H)
+    require(
+        abs(values.sum() - k) < 1e-6,
+        f"The result's trace is {values.sum():.7g}, and should be k = {k}. Return H, "
+        "and not L, and choose the shift so that the clipped eigenvalues sum to k.",
+    )
+    require(
+        abs(values - 0.5).max() < 0.5 + 1e-6,
+        f"The result's eigenvalues run from {values[0]:.3f} to {values[-1]:.3f}. Clip "
+        "them to lie between 0 and 1.",
+    )
+    best = fantope(S, k, rho, tol=1e-11).H
+    shortfall = objective(S, best, rho) - objective(S, H, rho)
+    require(shortfall < 1e-7, f"It ends {shortfall:.0e} short of the optimum {case}")
+
+
+def check_admm(admm: Answer) -> None:
+    """Print whether `admm(S, k, rho)` finds the optimum, and if not, what is wrong."""
+    with verdict(
+        "It finds the optimum for one component or two, at any penalty tried."
+    ):
+        _require_optimum(admm, THREE / 4, 1, 0, NO_PENALTY)
+        _require_optimum(admm, THREE, 2, 0, SEVERAL)
+        _require_optimum(admm, [[2, 1], [1, 1]], 1, 0.5, PENALTY)
+        _require_optimum(admm, [[2, -1], [-1, 1]], 1, 0.5, SIGNS)
+        _require_optimum(admm, FOUR, 2, 0.25, LARGER)
