@@ -52,6 +52,7 @@ book:
   # The manual, which is on the site alone: theme/formats.lua ends the PDF here.
   appendices:
     - manual/install.qmd
+    - manual/browser.qmd
     - manual/choosing.qmd
     - manual/report.qmd
     - manual/reading.qmd

@@ -16,6 +16,7 @@ SLOW = {
     "report/test_command.py": "site",
     "test_build.py": "site",
     "test_figure_files.py": "site",
+    "test_live_build.py": "site",
     "test_manual.py": "site",
     "test_open_cells.py": "site",
     "test_print.py": "site",

@@ -21,7 +21,7 @@ def provide(tmp_path, monkeypatch):
         for name in [*files, stand_in]:
             (tmp_path / prefix / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / prefix / name).write_text(name)
-        assets.install(assets.gather(tmp_path / prefix, tmp_path / "share"))
+        assets.install(assets.gather(tmp_path / prefix, tmp_path / "share", {}))
         return [
             json.loads((assets.VENDOR / name).read_text())
             for name in ("settings.yml", "families.json")

@@ -48,16 +48,18 @@ def ordered(*values):
 # What the text says of the names that a chapter's cells leave behind.
 CLAIMS = {
     "pca": "raw.loadings_.PC1.proline > 0.999"
-    " and raw.explained_variance_ratio_[0] > 0.99",
-    "power": "cosine > 1 - 1e-12",
+    " and raw.explained_variance_ratio_[0] > 0.99 and np.argmin(distances) == 1",
+    "power": "ordered(*(error[-1] for error in errors.values()))",
     "sparse-power": "np.allclose(variances, [1.9] * 2 + [1.4] * 5)",
     "simulations": "wild.components_[0, 99] > 0.9"
     " and ranked.support_.tolist() == [0, 1, 2, 3, 4]"
-    " and errors[-1, :2].min() > 45 and errors[-1, 2] > 1.5 * errors[-1, 3]",
+    " and errors[:2].min() > 45 and errors[2] > 1.5 * errors[3]"
+    " and 0.1 < recall[0, 0] < 0.3 < recall[1, 0] < 0.5 < recall[2, 0] < 0.7"
+    " and recall[-1, 0] > 0.95 and abs(recall[:, 0] - recall[:, 1]).max() < 0.1",
     "tuning": "np.allclose(np.mean(variances, axis=0), [2, 1], atol=0.2)"
-    " and model.n_nonzero_ == 5",
+    " and sizes[close.argmax()] == 5 and set(shares.argmax(axis=1)) == {4}",
     "el-nino": "in_box > 8 and 5 <= shared <= 8"
-    " and model.score_correlations_[0, 1] > 0.9",
+    " and np.corrcoef(V @ sea.values.T)[0, 1] > 0.9",
     "several": "all(key[name][key[name] != 0].index.str[0].nunique() == 1"
     " for name in key) and abs(r) < 0.1",
     "lists": "lengths[0] == [12, 4] and lengths[1] <= 2"
@@ -73,10 +75,11 @@ CLAIMS = {
     "optimum": "abs(best.value - max(every)) < 1e-9 and len(every) == 1287"
     " and beaten == [False, True]",
     "fantope": "abs(leverage - formula) < 1e-4"
-    " and abs(panels['Penalty 0.35'][8:]).max() < 1e-3",
+    " and abs(panels[2].values['grid'][8:]).max() < 1e-3 and sum(found) < 8",
     "admm": "abs(H[1, 1] - np.sin(np.pi / 8) ** 2) < 1e-4"
-    " and gaps[2][-1] < min(gaps[0.1][-1], gaps[40][-1])",
-    "meta": "len(pool.support_) == 8 and error[-1] > 0.15"
+    " and gaps['tau = 2'][29] < min(gaps['tau = 0.1'][29], gaps['tau = 40'][29])",
+    "meta": "len(pool.support_) == 8 and error < 0.1"
+    " and [(p.values['stems'][:8] > 0.1).all() for p in panels] == [False, True, True]"
     " and adapted.support_.tolist() == [0, 1, 2, 4, 5, 6]",
     "replication": "all((size == 5) == (c > needed) for c, size in sizes.items())"
     " and (fit.projection.diagonal() > 0.01).sum() == 5 < len(fit.support)",
@@ -98,7 +101,8 @@ def test_each_open_cell_and_solution_runs_alone(name):
 
 @pytest.mark.parametrize("name", CHAPTERS)
 def test_a_chapter_has_a_cell_that_plots_and_stands_alone(name):
-    (cell,) = (cell for cell in open_cells(WITH_CELLS[name]) if "plt.show()" in cell)
+    cells = open_cells(WITH_CELLS[name])
+    (cell,) = (cell for cell in cells if "#| label: fig-" in cell)
     assert run(cell)["figure"].axes
 
 

@@ -13,9 +13,10 @@ end
 local function cell(div)
   if not (on_site and div.classes:includes("live")) then return end
   has_cells = true
-  local code = div.content:remove(1)
-  div.content = { code, output(div.content) }
-  if not can_run then div.content:insert(2, pandoc.Div(pandoc.Para(ABSENT), { class = "live-absent" })) end
+  local parts = pandoc.Blocks({ div.content:remove(1) })
+  if not can_run then parts:insert(pandoc.Div(pandoc.Para(ABSENT), { class = "live-absent" })) end
+  parts:insert(output(div.content))
+  div.content = parts
   return div
 end
 

@@ -15,7 +15,6 @@ PAGES = [
     page.relative_to(PROJECT).with_suffix(".html").as_posix()
     for page in site_pages(PROJECT)
 ]
-SLIDERS = [name for name, source in CHAPTERS.items() if "\nslider(" in source]
 FAINT_TEXT = Path(__file__).with_name("contrast.js").read_text()
 PHONE, LAPTOP = 375, 1280
 # Pagefind fills in each hit as it comes into view.

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from functools import partial
 
 import pytest
 from built import LAPTOP, SITE, settle
@@ -13,6 +14,7 @@ BROWSER = (
     or shutil.which("chromium")
     or shutil.which("google-chrome")
 )
+FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 # Imitating a graphics card costs more than drawing without one.
 FLAGS = ["--disable-gpu", "--disable-software-rasterizer"]
 
@@ -26,20 +28,32 @@ def root():
 
 
 @pytest.fixture(scope="module")
-def launch(root):
-    if not BROWSER:
-        pytest.skip("no chromium on the PATH, and SPARSEPC_BROWSER is unset")
+def playwright(root):
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield lambda **options: playwright.chromium.launch(
-            executable_path=BROWSER, args=FLAGS, **options
-        )
+        yield playwright
 
 
 @pytest.fixture(scope="module")
-def browser(launch):
-    with launch() as browser:
+def launch_chromium(playwright):
+    if not BROWSER:
+        pytest.skip("no chromium on the PATH, and SPARSEPC_BROWSER is unset")
+    return partial(playwright.chromium.launch, executable_path=BROWSER, args=FLAGS)
+
+
+@pytest.fixture(scope="module")
+def launch_firefox(playwright):
+    if not FIREFOX:
+        pytest.skip("no firefox on the PATH")
+    # This channel drives an ordinary Firefox, and not Playwright's own build.
+    options = {"channel": "moz-firefox", "executable_path": FIREFOX}
+    return partial(playwright.firefox.launch, **options)
+
+
+@pytest.fixture(scope="module")
+def browser(launch_chromium):
+    with launch_chromium() as browser:
         yield browser
 
 

@@ -16,17 +16,17 @@ COVER = """() => {
 
 
 @pytest.mark.parametrize(("key", "width"), [("Tab", LAPTOP), ("Shift+Tab", PHONE)])
-def test_nothing_covers_the_focus_on_the_way_to_a_slider(visit, key, width):
+def test_nothing_covers_the_focus_on_the_way_to_a_cell(visit, key, width):
     page = visit("chapters/el-nino.html", width)
     links = page.locator("main p a:visible")
     (links.first if key == "Tab" else links.last).focus()
     for _ in range(100):
-        if page.locator(".slider input:focus").count():
+        if page.locator(".live :focus").count():
             break
         page.keyboard.press(key)
         settle(page)
         assert not page.evaluate(COVER)
-    assert page.locator(".slider input:focus").count() == 1
+    assert page.locator(".live :focus").count() == 1
     assert page.locator(PREVIEW).count() == 0
 
 

@@ -17,10 +17,9 @@ def test_the_arrow_keys_scroll_a_wide_box(visit, kind):
     assert box.evaluate("box => box === document.activeElement")
 
 
-@pytest.mark.parametrize("holder", [".quarto-float-fig", ".slider"])
-def test_a_figure_can_be_enlarged(visit, holder):
+def test_a_figure_can_be_enlarged(visit):
     page = visit("chapters/el-nino.html", PHONE)
-    figure = page.locator(f"figure{holder}").first
+    figure = page.locator("figure.quarto-float-fig").first
     small, large = figure.locator("img:visible"), page.locator("dialog img")
     button = figure.get_by_role("button", name="Enlarge")
     button.press("Enter")

@@ -37,6 +37,9 @@ export function createEditor({ code, label, onChange, onRun }) {
       EditorView.updateListener.of(({ docChanged }) => docChanged && onChange()),
     ],
   });
+  // CodeMirror draws only the lines on screen, unless it is printing. Previews, screen
+  // readers and the browser's own search need them all. It has no public switch for this.
+  Object.defineProperty(view.viewState, "printing", { get: () => true, set() {} });
   // Tab passes through, until the reader clicks in the code or presses another key.
   view.contentDOM.addEventListener("focus", () => view.setTabFocusMode(A_DAY));
   view.contentDOM.addEventListener("click", () => view.setTabFocusMode(false));

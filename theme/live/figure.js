@@ -1,28 +1,32 @@
 // Draws the panels of sparsepc.sketch with Observable Plot, as sketch/native.py does in print.
 import * as Plot from "@observablehq/plot";
 
-const NARROWEST = 165; // pixels
+const NARROWEST = { image: 130, other: 210 }; // pixels
 const MOST_MARKED = 20; // points on a line
+const MOST_TICKS = 6; // up to so many points each get a tick
+const FAINT = "66"; // an opacity, to follow a colour's six digits
 const STYLE = { fontSize: "12px", fontFamily: "inherit", overflow: "visible" };
 
 const column = (rows, j) => rows.map((row) => row[j]);
+const short = (value) => (value >= 0.01 && value < 1e5 ? String(value) : value.toExponential(0));
 const axis = (label, more) => ({ label: label || null, labelAnchor: "center", labelArrow: false, ...more });
 
 function curves({ x, values, xlabel, ylabel, log }, { colours }) {
   const names = Object.keys(values);
+  const alone = (name) => values[name][0].length === 1;
   const marks = names.flatMap((name) => {
-    const rows = values[name];
-    const alone = rows[0].length === 1;
-    const marker = alone && x.length <= MOST_MARKED ? "dot" : "none";
-    const look = { stroke: () => name, strokeOpacity: alone ? 1 : 0.4, marker };
-    return rows[0].map((_, j) => Plot.line(x, { x, y: column(rows, j), ...look }));
+    const marker = alone(name) && x.length <= MOST_MARKED ? "dot" : "none";
+    const line = (_, j) => Plot.line(x, { x, y: column(values[name], j), stroke: () => name, marker });
+    return values[name][0].map(line);
   });
-  const scale = (name) => (log.includes(name) ? { type: "log" } : {});
+  const range = names.map((name, i) => colours[i % colours.length] + (alone(name) ? "" : FAINT));
+  const scale = (name) => (log.includes(name) ? { type: "log", tickFormat: short } : {});
+  const ticks = x.length <= MOST_TICKS ? x.filter(Number.isFinite) : 5;
   return {
     marks,
-    color: { domain: names, range: colours, legend: true },
-    x: axis(xlabel, { ticks: 5, tickFormat: "~g", ...scale("x") }),
-    y: axis(ylabel, { ticks: 5, grid: true, tickFormat: "~g", ...scale("y") }),
+    color: { domain: names, range, legend: true },
+    x: axis(xlabel, { ticks, ...scale("x") }),
+    y: axis(ylabel, { ticks: 5, grid: true, ...scale("y") }),
   };
 }
 
@@ -67,7 +71,7 @@ function description({ kind, title, values, xlabel, ylabel }) {
 // Fills an empty element that is already on the page, in rows of equal length.
 export function drawPanels(holder, { panels, ...palette }) {
   const room = holder.clientWidth;
-  const narrowest = panels.every(({ kind }) => kind === "image") ? NARROWEST * 0.8 : NARROWEST * 1.3;
+  const narrowest = panels.every(({ kind }) => kind === "image") ? NARROWEST.image : NARROWEST.other;
   const rows = Math.ceil(panels.length / Math.max(1, Math.floor(room / narrowest)));
   const columns = Math.ceil(panels.length / rows);
   holder.style.gridTemplateColumns = `repeat(${columns}, minmax(0, 1fr))`;

@@ -30,7 +30,8 @@ LARGER = (
     "and check that the vectors which eigh returns are used as columns."
 )
 FOUR = [[3, 1, 0.2, 0], [1, 2, -0.1, 0.3], [0.2, -0.1, 2, -1], [0, 0.3, -1, 1]]
-THREE = np.array(FOUR)[:3, :3]
+# Its solutions have no negative entry, so that signs are a later difficulty.
+THREE = [[0.5, 0.25, 0], [0.25, 0.25, 0], [0, 0, 1.2]]
 
 
 def _require_optimum(admm: Answer, S: ArrayLike, k: int, rho: float, case: str) -> None:
@@ -59,8 +60,8 @@ def check_admm(admm: Answer) -> None:
     with verdict(
         "It finds the optimum for one component or two, at any penalty tried."
     ):
-        _require_optimum(admm, THREE / 4, 1, 0, NO_PENALTY)
+        _require_optimum(admm, [[0.5, 0.25], [0.25, 0.25]], 1, 0, NO_PENALTY)
         _require_optimum(admm, THREE, 2, 0, SEVERAL)
         _require_optimum(admm, [[2, 1], [1, 1]], 1, 0.5, PENALTY)
         _require_optimum(admm, [[2, -1], [-1, 1]], 1, 0.5, SIGNS)
-        _require_optimum(admm, FOUR, 2, 0.25, LARGER)
+        _require_optimum(admm, np.divide(FOUR, 5), 2, 0.05, LARGER)

@@ -70,7 +70,8 @@ def attempt(answer: Answer, *inputs: Any, shape: tuple, endless: str) -> Attempt
 def _as_array(result: Any, shape: tuple) -> Array:
     require(result is not None, "The function returns nothing.")
     kind = type(result).__name__
-    require(isinstance(result, np.ndarray), f"Return one array, and not a {kind}.")
+    require(isinstance(result, np.ndarray | list), f"Return one array, not a {kind}.")
+    result = np.asarray(result)
     require(result.shape == shape, f"Return the shape {shape}, and not {result.shape}.")
     require(
         np.isfinite(result).all(),

@@ -60,13 +60,13 @@ def check_sparse_power(sparse_power: Answer) -> None:
             _run(sparse_power, _one_factor(0.4, 1, 0.2, -0.9, 0.7), 3, start=1)[3],
             "It drops a large negative weight. Keep the entries largest in magnitude.",
         )
-        S = _pair_and_five()
         require(
-            _run(sparse_power, S, 2, start=0)[:2].all(),
+            _run(sparse_power, _pair_and_five(), 2, start=0)[:2].all(),
             "Started on a close pair, it wanders off to the classical component. "
             "Threshold at every step, and not only at the end.",
         )
-        v = _run(sparse_power, S, 2, start=2)
+        S = np.array([[3.0, 1, 1], [1, 1, 0], [1, 0, 1]])
+        v = _run(sparse_power, S, 2, start=0)
         count = np.count_nonzero(v)
         require(
             count == 2,

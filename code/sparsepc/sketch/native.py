@@ -8,11 +8,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import CenteredNorm
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogFormatter, NullFormatter
+from matplotlib.ticker import NullFormatter
 
 from .panels import BLANK, COLOURS, Panel
 
 MOST_MARKED = 20  # points on a line
+MOST_TICKS = 6  # up to so many points each get a tick
 
 
 def _curves(ax: Axes, panel: Panel) -> None:
@@ -24,7 +25,11 @@ def _curves(ax: Axes, panel: Panel) -> None:
         handles += ax.plot(panel.x, y, color=colour, marker=marker, alpha=opacity)[:1]
     if "x" in panel.log:
         ax.set_xscale("log")
-        ax.xaxis.set(major_formatter=LogFormatter(), minor_formatter=NullFormatter())
+        ax.xaxis.set(major_formatter="{x:g}", minor_formatter=NullFormatter())
+    if len(panel.x) <= MOST_TICKS:
+        places = panel.x[np.isfinite(panel.x)]
+        ax.set_xticks(places, [f"{place:g}" for place in places])
+        ax.set_xticks([], minor=True)
     if "y" in panel.log:
         ax.set_yscale("log")
     ax.legend(

@@ -75,14 +75,22 @@ def image(A: ArrayLike, title: str = "") -> Panel:
 def chart(east: ArrayLike, north: ArrayLike, v: ArrayLike, title: str = "") -> Panel:
     """Map a value for each cell of a grid, as `image` does. Absent cells are grey."""
     v = _numbers(v, "v", 1)
-    x, column = np.unique(_numbers(east, "east", 1), return_inverse=True)
-    y, row = np.unique(_numbers(north, "north", 1), return_inverse=True)
+    x, column = _gridlines(east, "east")
+    y, row = _gridlines(north, "north")
     _check_length(column, "east", len(v), "v")
     _check_length(row, "north", len(v), "v")
     grid = np.full((len(y), len(x)), np.nan)
     grid[row, column] = v
     values = {"y": y, "grid": grid}
     return Panel("chart", x, values, str(title), "degrees east", "degrees north")
+
+
+def _gridlines(places: ArrayLike, name: str) -> tuple[Array, Array]:
+    """Return the distinct places, and which of them each cell has."""
+    lines, which = np.unique(_numbers(places, name, 1), return_inverse=True)
+    if not np.allclose(np.diff(lines, 2), 0, atol=1e-6 * np.ptp(lines)):
+        raise ValueError(f"The values of {name} must be evenly spaced.")
+    return lines, which
 
 
 def _numbers(data: ArrayLike, name: str, *ndims: int, positive: bool = False) -> Array:
