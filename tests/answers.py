@@ -19,6 +19,9 @@ WRONG = {
         ("A change of sign defeats", RULE, "np.allclose(v, old, 0, 1e-11)", *BOUNDED),
         ("stops too soon", RULE, "1 - abs(v @ old) < 1e-10"),
         ("stops too soon", "1e-10", "1e-6"),
+        ("even sqrt(1 - cos**2)", RULE, "max(0, 1 - (v @ old) ** 2) ** 0.5 < 1e-10"),
+        ("lost their signs", "return v", "return abs(v)"),
+        ("ignores the start", "v = v / norm(v)", "v = np.ones(len(v)) / len(v) ** 0.5"),
         ("not stopping on the residual", RULE, "False", *BOUNDED),
         ("not stopping on the residual", "v / norm(v)", "np.linalg.eigh(A)[1][:, -1]"),
         ("multiplied by 1e-12", RULE, "norm(A @ v - (v @ A @ v) * v) < 1e-10"),
@@ -27,10 +30,13 @@ WRONG = {
         ("not near the top", "A @ v", "np.linalg.solve(A, v)"),
         ("not a tuple", "return v", "return v, norm(g)"),
         ("the shape (4,)", "return v", "return v[:, None]"),
-        ("NaN", "return v", "return v / 0"),
+        ("NaN", "return v", "return v * np.nan"),
     ],
     "sparse-power": [
         ("large negative weight", "-abs(g)", "-g"),
+        ("lost their signs", "return v", "return abs(v)"),
+        ("just once", "S @ v", "S @ S @ v"),
+        ("even sqrt(1 - cos**2)", RULE, "max(0, 1 - (v @ old) ** 2) ** 0.5 < 1e-10"),
         ("has 5 non-zero", CUT, "pass"),
         ("has 2 non-zero", "[s:]", "[s - 1:]"),
         ("When entries tie", CUT, "g[abs(g) < np.sort(abs(g))[-s]] = 0"),
@@ -55,7 +61,7 @@ WRONG = {
         ("negative covariance", "rho * abs(H).sum()", "rho * H.sum()"),
         ("should be k = 1", "h.sum() > k", "h.sum() > 2 * k", "< 1e-9", "< 1e9"),
         ("no penalty", "L - U + S", "L - U - S"),
-        ("short of the optimum", "< 1e-9", "< 1e-3"),
+        ("optimum. Stop only when", "< 1e-9", "< 1e-4"),
     ],
 }
 RIGHT = {
@@ -74,7 +80,8 @@ RIGHT = {
         (RULE, "norm(v - old) < 1e-10"),
     ],
     "admm": [
-        ("range(60)", "range(200)"),
+        ("range(60)", "range(1000)"),
+        ("eigvalsh(S - U)", "eigvalsh(S - rho * (U / rho))"),
         (SOFT, "H + U - (H + U).clip(-rho, rho)"),
         ("values[0] - 1, values[-1]", "-1000, 1000"),
     ],

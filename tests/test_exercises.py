@@ -44,6 +44,17 @@ def test_a_wrong_answer_is_told_why(verdict, chapter, case):
     assert said.startswith("Not yet.") and fault in said
 
 
+@pytest.mark.parametrize(
+    ("edits", "ending"), [((), "any units."), (WRONG["power"][0][1:], "v and -v.")]
+)
+def test_printing_at_every_step_neither_changes_nor_buries_the_verdict(
+    verdict, edits, ending
+):
+    said = verdict(answer("power", "g = A @ v", "g = A @ v; print(v, g)", *edits))
+    assert said.startswith("[") and "more lines]" in said
+    assert said.endswith(ending) and len(said) < 8000
+
+
 def test_a_threshold_at_the_end_alone_is_caught(verdict):
     code = """
 import numpy as np

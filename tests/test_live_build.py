@@ -29,7 +29,7 @@ print(6 * 7)
 printed = 1
 ```
 
-```{.python .folded module="power"}
+```{.python module="power" folded="the loop"}
 repeated = 1
 ```
 """
@@ -69,7 +69,7 @@ def test_a_missing_package_is_a_note(clients, capsys, statuses, reason):
     assert "stored results" in note and reason in note
 
 
-def test_packages_are_fetched_again_only_after_a_failure_or_a_new_pin(clients):
+def test_packages_are_fetched_again_only_after_failure_damage_or_a_new_pin(clients):
     clients(npm=0, pip=1)
     with pytest.raises(live_packages.Unavailable):
         live_packages.fetch()
@@ -80,6 +80,19 @@ def test_packages_are_fetched_again_only_after_a_failure_or_a_new_pin(clients):
     (live_packages.SOURCE / "requirements.txt").write_text("numpy==9")
     live_packages.fetch()
     assert log.read_text().split() == ["npm", "pip"] * 3
+    (live_packages.CACHE / "package.json").write_text("{")
+    live_packages.fetch()
+    assert log.read_text().split() == ["npm", "pip"] * 4
+
+
+def test_a_full_cache_without_node_is_a_note(monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(PROJECT)
+    if not live_packages.STAMP.exists():
+        pytest.skip("the packages have not been fetched: ./run book")
+    monkeypatch.setattr(live_files, "fetch", lambda: live_packages.CACHE)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert live_files.gather() == {}
+    assert "esbuild failed" in capsys.readouterr().out
 
 
 def test_every_package_has_an_exact_version_and_a_checksum_and_no_host():

@@ -38,6 +38,17 @@ def test_a_run_inherits_no_names_or_settings():
     assert np.geterr()["divide"] == "warn"
 
 
+def test_a_run_inherits_no_seed_and_no_overwritten_function():
+    draw = "import numpy as np\nprint(np.random.rand(), np.linalg.norm([3, 4]))"
+    spoil = "import numpy as np\nnp.random.seed(0)\nnp.linalg.norm = 1"
+    first, second = (messages(spoil) + messages(draw) for _ in range(2))
+    assert joined(first) != joined(second) and joined(first).endswith(" 5.0\n")
+
+
+def test_a_plain_exit_is_no_error():
+    assert messages("import sys\nsys.exit()\nprint(1)") == []
+
+
 def test_a_traceback_shows_only_the_readers_lines():
     error = joined(messages(SPARSE, power="def unit(x):\n    return 1 / 0"), "error")
     assert error.splitlines() == [
@@ -57,7 +68,8 @@ def test_a_traceback_shows_only_the_readers_lines():
         ("raise SystemExit(3)", "SystemExit: 3"),
         ("raise ValueError('x' * 10**6)", "ValueError: xxx"),
         ("import absent", "absent. The browser has only NumPy"),
-        (SKETCH + "draw(image(np.ones((400, 400))))", "at most 100,000 numbers"),
+        (SKETCH + "draw(image(np.ones((400, 400))))", "at most 50,000 numbers"),
+        (SKETCH + "while True: draw(weights(np.ones(9000)))", "at most 50,000 numbers"),
         (SKETCH + "while True: draw(weights([1]))", "at most 24 panels"),
     ],
 )

@@ -48,7 +48,8 @@ def ordered(*values):
 # What the text says of the names that a chapter's cells leave behind.
 CLAIMS = {
     "pca": "raw.loadings_.PC1.proline > 0.999"
-    " and raw.explained_variance_ratio_[0] > 0.99 and np.argmin(distances) == 1",
+    " and raw.explained_variance_ratio_[0] > 0.99 and np.argmin("
+    "[norm(panel.values['grid'] - truth) for panel in panels]) == 2",
     "power": "ordered(*(error[-1] for error in errors.values()))",
     "sparse-power": "np.allclose(variances, [1.9] * 2 + [1.4] * 5)",
     "simulations": "wild.components_[0, 99] > 0.9"

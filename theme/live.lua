@@ -22,13 +22,13 @@ end
 
 -- `editable`, in typeset/cells.py, names the module of each loop. A folded one is a repeat.
 local function loop(code)
-  local module, folded = code.attributes.module, code.classes:includes("folded")
+  local module, folded = code.attributes.module, code.attributes.folded
   if not module then return end
   local plain = pandoc.CodeBlock(code.text, { class = "python" })
   if not (on_site and can_run) then return folded and {} or plain end
   local box = pandoc.Div({ plain, output({}) }, { class = "live-loop", module = module })
   if not folded then return box end
-  local opening = '<details class="code-fold"><summary>The loop that this runs</summary>'
+  local opening = '<details class="code-fold"><summary>Edit ' .. folded .. "</summary>"
   return { pandoc.RawBlock("html", opening), box, pandoc.RawBlock("html", "</details>") }
 end
 

@@ -64,14 +64,15 @@ def source(*items: Any, docstrings: bool = True) -> None:
     _print_code(map(_text if docstrings else _undocumented, items))
 
 
-def editable(*functions: Callable, folded: bool = False) -> None:
+def editable(*functions: Callable, folded: str = "") -> None:
     """Print functions of one plain algorithm, for the site's reader to change.
 
-    A listing that another chapter prints is `folded` here, and is not in the PDF.
+    To repeat another chapter's listing, give it a name in `folded`. The site then
+    folds it under that name, and the PDF leaves it out.
     """
     (module,) = {function.__module__.rpartition(".")[2] for function in functions}
-    classes = ".python .folded" if folded else ".python"
-    _print_code(map(_undocumented, functions), f'{{{classes} module="{module}"}}')
+    fold = f' folded="{folded}"' if folded else ""
+    _print_code(map(_undocumented, functions), f'{{.python module="{module}"{fold}}}')
 
 
 def _briefly(function: Callable) -> str:

@@ -27,6 +27,7 @@ class Cell:
         self.status = self.box.get_by_role("status")
         self.output = self.box.locator(".live-output")
         self.result = self.output.locator(".live-result")
+        self.plots = self.result.locator("svg[role=img]")
 
     def button(self, name):
         return self.box.get_by_role("button", name=name)

@@ -40,7 +40,7 @@ def run_and_compare(cell, code, **loops):
     cell.page.evaluate("heard.length = 0")
     assert cell.run() == joined(native) != ""
     drawn = panels(cell.page.evaluate("heard"))
-    assert cell.result.locator("svg[aria-label]").count() == len(drawn) > 0
+    assert cell.plots.count() == len(drawn) > 0
     for ours, theirs in zip(drawn, panels(native), strict=True):
         assert ours["values"].keys() == theirs["values"].keys()
         for name, values in ours["values"].items():
@@ -79,7 +79,7 @@ def test_an_experiment_its_edit_and_an_edited_loop_match_native_python(visit, ch
     loop.write(mine)
     assert run_and_compare(loop, code, **{module: mine}) != edited
     assert cell.run() == loop.wait()
-    assert " and the cell." in cell.status.inner_text()
+    assert " and the experiment." in cell.status.inner_text()
 
 
 @pytest.mark.parametrize("chapter", WRONG)

@@ -41,6 +41,9 @@ def test_python_loads_on_the_first_click_alone_with_progress_in_a_worker(root, b
         cell.button("Run").click()
         page.wait_for_function("document.querySelector('.live progress').value > 0.2")
         assert "Loading Python" in cell.status.inner_text()
+        cell.button("Stop").click()
+        assert cell.output.locator("img").is_visible()
+        cell.button("Run").click()
         release.set()
         expect(cell.result).to_have_text("going", timeout=PATIENCE)
         assert len(page.workers) == 1 and not page.evaluate("crossOriginIsolated")
@@ -62,7 +65,9 @@ def test_a_failed_download_is_explained_and_can_be_retried(root, browser, file):
     with serve(SITE, Forgetful) as origin, browser.new_page() as page:
         page.goto(f"{origin}/{POWER}")
         cell = Cell(page)
-        assert "Python could not go on" in cell.run()
+        cell.run()
+        assert "Python could not go on" in cell.status.inner_text()
+        assert cell.output.locator("img").is_visible()
         lost.clear()
         assert "ratio 0.8" in cell.run()
 
@@ -82,6 +87,9 @@ def test_an_endless_loop_ends_on_stop_reset_or_another_run(visit):
     assert cell.wait() == "going\n" and "Stopped" in cell.status.inner_text()
     expect(cell.button("Run")).to_be_focused()
     start()
+    cell.button("Stop").dblclick()
+    assert cell.read() == ENDLESS
+    start()
     assert other.run().startswith("Not yet")
     assert "Stopped" in cell.status.inner_text()
     start()
@@ -94,7 +102,7 @@ def test_errors_are_short_and_what_is_printed_or_drawn_stays_text(visit):
     cell = Cell(visit(POWER))
     assert cell.run("print('first')\n1 / 0").splitlines() == [
         "first",
-        "In the cell, line 2:",
+        "In the experiment, line 2:",
         "    1 / 0",
         "ZeroDivisionError: division by zero",
     ]
@@ -119,19 +127,48 @@ def test_edits_survive_a_reload_on_their_own_page_and_can_be_reset(visit):
     assert Cell(visit("chapters/pca.html")).status.inner_text().startswith("Ctrl")
     visit(POWER)
     assert (cell.read(), loop.read()) == ("print('mine')", "# my loop")
-    said = "Your version of Listing 2.1 and the cell. Press Run for its result."
+    said = "Your version of Listing 2.1 and the experiment. Press Run for its result."
     assert cell.status.inner_text() == said
     assert cell.run() == "mine\n"
     assert cell.output.inner_text().strip() == "mine"  # and no caption of the book's
     cell.button("Reset").click()
     assert cell.read() == experiment("power")
     assert "Figure" in cell.output.inner_text()
-    cell.editor.press("ControlOrMeta+z")
-    assert cell.read() == "print('mine')"
+    cell.button("Undo").click()
+    assert cell.read() == "print('mine')" and cell.button("Undo").is_hidden()
     cell.button("Reset").click()
     loop.button("Reset").click()
     page.reload()
     assert cell.read() == experiment("power") and "def power_steps" in loop.read()
+
+
+def test_a_second_tab_follows_the_first_and_loses_nothing(root, browser):
+    with browser.new_context() as context:
+        pages = [context.new_page() for _ in range(2)]
+        for page in pages:
+            page.goto(root + POWER)
+        first, second = map(Cell, pages)
+        first.write("work = 1")
+        expect(second.editor).to_have_text("work = 1")
+        second.editor.press("End")
+        pages[1].keyboard.type("23")
+        expect(first.editor).to_have_text("work = 123")
+        pages[0].reload()
+        assert first.read() == "work = 123"
+
+
+def test_a_figure_of_any_shape_fits_the_screen(visit):
+    cell = Cell(visit(POWER))
+    cell.run(
+        "import numpy as np\nfrom sparsepc.sketch import *\n"
+        "for shape in [(500, 20), (100, 1), (1, 450), (9, 9)]:\n"
+        "    draw(image(np.ones(shape)))\n"
+        "draw(curves([0, 1], {'gaps': [0, np.nan]}, log='xy'), weights([0]))"
+    )
+    boxes = [plot.bounding_box() for plot in cell.plots.all()]
+    assert len(boxes) == 6 and "Ran in" in cell.status.inner_text()
+    assert all(30 <= box["height"] <= 400 and box["width"] >= 60 for box in boxes)
+    assert boxes[3]["width"] == boxes[3]["height"]
 
 
 def test_a_browser_that_stores_nothing_says_so(root, browser):
@@ -171,7 +208,7 @@ def test_copy_gives_the_edited_text(visit):
     cell = Cell(page)
     cell.write("if x:\n    y")
     cell.button("Copy").click()
-    expect(cell.status).to_have_text("Copied.")
+    expect(cell.button("Copied")).to_be_visible()
     assert page.evaluate("navigator.clipboard.readText()") == "if x:\n    y"
 
 
@@ -185,7 +222,7 @@ def test_it_fits_a_touched_phone_and_can_be_read_in_both_themes(root, browser):
         page.keyboard.type("\n1 / 0")
         cell.button("Run").tap()
         assert "ZeroDivisionError" in cell.wait()
-        for plot in cell.result.locator("svg[aria-label]").all():
+        for plot in cell.plots.all():
             assert 0.7 * PHONE < plot.bounding_box()["width"] < PHONE
         for theme in ("light", "dark"):
             page.emulate_media(color_scheme=theme)

@@ -8,7 +8,11 @@ SCROLLBAR = 15  # pixels, which a headless browser does not spend
 
 @pytest.mark.parametrize("kind", [".math", ".sourceCode", ".table-box", "pre"])
 def test_the_arrow_keys_scroll_a_wide_box(visit, kind):
-    pages = {".table-box": "manual/speed", "pre": "chapters/analysis"}
+    pages = {
+        ".table-box": "manual/speed",
+        "pre": "chapters/analysis",
+        ".sourceCode": "chapters/rows",
+    }
     name = pages.get(kind, "chapters/fantope")
     page = visit(f"{name}.html", PHONE)
     box = page.locator(f"{kind}.scrolls:visible").first

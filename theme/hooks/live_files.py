@@ -2,8 +2,6 @@
 
 import io
 import json
-import os
-import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -11,7 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 import numpy as np
 
 from live_licences import licences
-from live_packages import SOURCE, Unavailable, fetch
+from live_packages import SOURCE, Unavailable, call, fetch
 from sparsepc.studies.single.climate import sea_temperature
 
 # The parts of the package that need only NumPy.
@@ -58,40 +56,38 @@ def package() -> bytes:
     return _zipped(files)
 
 
-def _scripts(modules: Path, sizes: dict[str, int]) -> dict[str, bytes]:
+def _scripts(cache: Path, sizes: dict[str, int]) -> dict[str, bytes]:
     """Bundle our scripts with the parts of the editor and the plots that they use."""
-    entries = [SOURCE / "page.js", SOURCE / "worker.js"]
-    options = ["--bundle", "--splitting", "--minify", "--format=esm"]
-    options += ["--log-level=warning", f"--define:SIZES={json.dumps(sizes)}"]
+    esbuild = str(cache.resolve() / "node_modules/.bin/esbuild")
+    entries = [str(SOURCE.resolve() / name) for name in ("page.js", "worker.js")]
+    options = ["--bundle", "--minify", "--format=esm"]
+    options.append(f"--define:SIZES={json.dumps(sizes)}")
     with TemporaryDirectory() as folder:
-        subprocess.run(
-            [modules / ".bin/esbuild", *entries, *options, f"--outdir={folder}"],
-            env=os.environ | {"NODE_PATH": str(modules.resolve())},
-            check=True,
-        )
+        call("esbuild", esbuild, *entries, *options, f"--outdir={folder}")
         return {file.name: file.read_bytes() for file in Path(folder).iterdir()}
+
+
+def _assemble(cache: Path) -> dict[str, bytes]:
+    pyodide = cache / "node_modules/pyodide"
+    (wheel,) = cache.glob("numpy-*.whl")
+    files = {name: (pyodide / name).read_bytes() for name in PYODIDE}
+    files |= {"numpy.zip": wheel.read_bytes(), "sparsepc.zip": package()}
+    sizes = {name: len(content) for name, content in files.items()}
+    files |= _scripts(cache, sizes)
+    # Not every host knows that .mjs is a script, or that .txt is in UTF-8.
+    for name in ("pyodide", "pyodide.asm"):
+        files[f"{name}.js"] = (pyodide / f"{name}.mjs").read_bytes()
+    files["licences.txt"] = licences(cache, wheel).encode("utf-8-sig")
+    return files
 
 
 def gather() -> dict[str, bytes]:
     """Return the files of theme/vendor/live, or none if they cannot be had."""
     try:
-        cache = fetch()
+        return _assemble(fetch())
     except Unavailable as reason:
         print(
             "Note: the site will show its stored results, and its cells will not run "
             f"in the browser. The next build tries again. {reason}"
         )
         return {}
-    pyodide = cache / "node_modules/pyodide"
-    (wheel,) = cache.glob("numpy-*.whl")
-    files = {name: (pyodide / name).read_bytes() for name in PYODIDE}
-    files |= {"numpy.zip": wheel.read_bytes(), "sparsepc.zip": package()}
-    sizes = {name: len(content) for name, content in files.items()}
-    files |= _scripts(cache / "node_modules", sizes)
-    for name in (
-        "pyodide",
-        "pyodide.asm",
-    ):  # not every host knows that .mjs is a script
-        files[f"{name}.js"] = (pyodide / f"{name}.mjs").read_bytes()
-    files["licences.txt"] = licences(cache, wheel).encode("utf-8-sig")
-    return files

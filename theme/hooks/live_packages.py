@@ -1,6 +1,7 @@
 """Fetches what the live cells need, with npm and pip, once for each set of pins."""
 
 import hashlib
+import os
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from pathlib import Path
 
 SOURCE = Path("theme/live")
 CACHE = Path(".live_cache")
+STAMP = CACHE / "fetched"
 PINS = ("package.json", "package-lock.json", ".npmrc", "requirements.txt")
 # The wheel must match the Python and the Emscripten of the pinned Pyodide.
 WHEEL = ["--python-version=3.14", "--platform=pyemscripten_2026_0_wasm32"]
@@ -18,11 +20,13 @@ class Unavailable(Exception):
     """A package client is missing, or could not get a package."""
 
 
-def _call(client: str, *command: str) -> None:
+def call(client: str, *command: str) -> None:
+    """Run a command in the cache, where it finds the packages that are there."""
     try:
         subprocess.run(
             command,
             cwd=CACHE,
+            env=os.environ | {"NODE_PATH": str(CACHE.resolve() / "node_modules")},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
@@ -38,12 +42,17 @@ def _call(client: str, *command: str) -> None:
         raise Unavailable(f"{client} failed:\n{said}") from error
 
 
+def _digest() -> str:
+    """Sum up the pins and the size of each cached file, so that damage shows too."""
+    pins = [(SOURCE / name).read_bytes() for name in PINS]
+    files = sorted(file for file in CACHE.rglob("*") if file.is_file())
+    sizes = [(file.name, file.stat().st_size) for file in files if file != STAMP]
+    return hashlib.sha256(repr([pins, sizes]).encode()).hexdigest()
+
+
 def fetch() -> Path:
     """Return a folder that holds node_modules and NumPy's wheel."""
-    pins = b"".join((SOURCE / name).read_bytes() for name in PINS)
-    digest = hashlib.sha256(pins).hexdigest()
-    stamp = CACHE / "fetched"
-    if stamp.exists() and stamp.read_text() == digest:
+    if STAMP.exists() and STAMP.read_text() == _digest():
         return CACHE
     shutil.rmtree(CACHE, ignore_errors=True)
     CACHE.mkdir()
@@ -51,8 +60,10 @@ def fetch() -> Path:
         shutil.copy(SOURCE / name, CACHE)
     # By default, each client would spend minutes on a network that is not there.
     brief = ["--fetch-retries=1", "--fetch-retry-mintimeout=1000"]
-    _call("npm", "npm", "ci", "--include=dev", "--no-audit", *brief)
+    call(
+        "npm", "npm", "ci", "--include=dev", "--include=optional", "--no-audit", *brief
+    )
     pip = [sys.executable, "-m", "pip", "download", "--retries=1", "--no-deps"]
-    _call("pip", *pip, "--only-binary=:all:", *WHEEL, "-r", "requirements.txt")
-    stamp.write_text(digest)
+    call("pip", *pip, "--only-binary=:all:", *WHEEL, "-r", "requirements.txt")
+    STAMP.write_text(_digest())
     return CACHE

@@ -4,7 +4,7 @@ const total = Object.values(SIZES).reduce((sum, size) => sum + size);
 let files;
 let report;
 
-async function fetchAll() {
+async function fetchAll(signal) {
   let received = 0;
   const count = (chunk, stream) => {
     received += chunk.length;
@@ -13,8 +13,8 @@ async function fetchAll() {
   };
   const fetchOne = async (name) => {
     // Asking the host first keeps a stale package from meeting a new chapter.
-    const reply = await fetch(new URL(name, import.meta.url), { cache: "no-cache" });
-    if (!reply.ok) throw new Error(`${name} could not be fetched (${reply.status}).`);
+    const reply = await fetch(new URL(name, import.meta.url), { cache: "no-cache", signal });
+    if (!reply.ok) throw new Error(`${name} could not be fetched: ${reply.status}`);
     const counted = reply.body.pipeThrough(new TransformStream({ transform: count }));
     const headers = { "Content-Type": name.endsWith(".wasm") ? "application/wasm" : "" };
     return [name, await new Response(counted, { headers }).blob()];
@@ -24,7 +24,9 @@ async function fetchAll() {
 
 export function download(listen) {
   report = listen;
-  files ??= fetchAll().catch((error) => {
+  const attempt = new AbortController();
+  files ??= fetchAll(attempt.signal).catch((error) => {
+    attempt.abort();
     files = null; // the next click tries again
     throw error;
   });

@@ -19,3 +19,9 @@ export function saveDraft(id, code) {
     return false;
   }
 }
+
+// Follows other tabs, so that an old copy of the page cannot overwrite newer work.
+export function watchDraft(id, listen) {
+  addEventListener("storage", (event) => event.key === key(id) && listen(savedDraft(id)));
+  addEventListener("pageshow", ({ persisted }) => persisted && listen(savedDraft(id)));
+}

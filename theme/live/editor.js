@@ -1,7 +1,8 @@
 // CodeMirror, set up for Python, in the colours of the page's other code.
-import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory, undo } from "@codemirror/commands";
 import { pythonLanguage } from "@codemirror/lang-python";
 import { HighlightStyle, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
+import { Transaction } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 
@@ -34,7 +35,9 @@ export function createEditor({ code, label, onChange, onRun }) {
         ...historyKeymap,
       ]),
       EditorView.contentAttributes.of({ "aria-label": label }),
-      EditorView.updateListener.of(({ docChanged }) => docChanged && onChange()),
+      EditorView.updateListener.of(({ docChanged, transactions }) => {
+        if (docChanged) onChange(!transactions[0].annotation(Transaction.remote));
+      }),
     ],
   });
   // CodeMirror draws only the lines on screen, unless it is printing. Previews, screen
@@ -43,9 +46,20 @@ export function createEditor({ code, label, onChange, onRun }) {
   // Tab passes through, until the reader clicks in the code or presses another key.
   view.contentDOM.addEventListener("focus", () => view.setTabFocusMode(A_DAY));
   view.contentDOM.addEventListener("click", () => view.setTabFocusMode(false));
+
+  const read = () => view.state.doc.toString();
+  const replace = (insert, remote) => {
+    const annotations = [Transaction.remote.of(remote), isolateHistory.of("full")];
+    if (insert !== read()) view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert }, annotations });
+  };
   return {
     element: view.dom,
-    read: () => view.state.doc.toString(),
-    write: (insert) => view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert } }),
+    read,
+    write: (code) => replace(code, false),
+    follow: (code) => replace(code, true), // a change that was made in another tab
+    undo() {
+      undo(view);
+      view.focus();
+    },
   };
 }

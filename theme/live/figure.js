@@ -2,11 +2,15 @@
 import * as Plot from "@observablehq/plot";
 
 const NARROWEST = { image: 130, other: 210 }; // pixels
+const TALLEST = 400;
+const MARGINS = { marginLeft: 58, marginRight: 12, marginTop: 10, marginBottom: 38 };
+const BARE = { marginLeft: 0, marginRight: 0, marginTop: 0, marginBottom: 0 };
 const MOST_MARKED = 20; // points on a line
 const MOST_TICKS = 6; // up to so many points each get a tick
 const FAINT = "66"; // an opacity, to follow a colour's six digits
 const STYLE = { fontSize: "12px", fontFamily: "inherit", overflow: "visible" };
 
+const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
 const column = (rows, j) => rows.map((row) => row[j]);
 const short = (value) => (value >= 0.01 && value < 1e5 ? String(value) : value.toExponential(0));
 const axis = (label, more) => ({ label: label || null, labelAnchor: "center", labelArrow: false, ...more });
@@ -21,12 +25,13 @@ function curves({ x, values, xlabel, ylabel, log }, { colours }) {
   });
   const range = names.map((name, i) => colours[i % colours.length] + (alone(name) ? "" : FAINT));
   const scale = (name) => (log.includes(name) ? { type: "log", tickFormat: short } : {});
-  const ticks = x.length <= MOST_TICKS ? x.filter(Number.isFinite) : 5;
+  const ticks = x.length <= MOST_TICKS ? { ticks: x.filter(Number.isFinite), text: String } : { ticks: 5 };
+  marks.push(Plot.axisX(axis(xlabel, { ...scale("x"), ...ticks })));
   return {
     marks,
     color: { domain: names, range, legend: true },
-    x: axis(xlabel, { ticks, ...scale("x") }),
-    y: axis(ylabel, { ticks: 5, grid: true, ...scale("y") }),
+    x: scale("x"),
+    y: axis(ylabel, { ticks: 5, grid: true, nice: true, ...scale("y") }),
   };
 }
 
@@ -39,7 +44,16 @@ function weights({ x, values: { stems, circles }, xlabel, ylabel }, { colours, b
   return { marks, x: axis(xlabel, { ticks: 4, inset: 5 }), y: axis(ylabel, { ticks: 5 }) };
 }
 
-function chart({ x, values: { y, grid }, xlabel, ylabel }, { blank }) {
+// Cells are square, unless that would make a sliver of the picture.
+function sized({ x1, x2, y1, y2 }, room, margins) {
+  const sides = margins.marginLeft + margins.marginRight;
+  const slope = (y2 - y1) / (x2 - x1);
+  const width = clamp(TALLEST / slope, 60, room - sides);
+  const height = clamp(width * slope, 30, TALLEST);
+  return { ...margins, width: width + sides, height: height + margins.marginTop + margins.marginBottom };
+}
+
+function chart({ x, values: { y, grid }, xlabel, ylabel }, { blank, width }, margins = MARGINS) {
   const half = (places) => (places.at(-1) - places[0]) / (places.length - 1) / 2 || 0.5;
   const edges = { x1: x[0] - half(x), x2: x.at(-1) + half(x), y1: y[0] - half(y), y2: y.at(-1) + half(y) };
   const cells = grid.flat();
@@ -48,16 +62,14 @@ function chart({ x, values: { y, grid }, xlabel, ylabel }, { blank }) {
   return {
     marks: [Plot.frame({ fill: blank }), Plot.raster(cells, { ...edges, ...pixels })],
     color: { type: "linear", scheme: "BuRd", domain: [-limit, limit] },
-    aspectRatio: 1,
-    height: undefined,
+    ...sized(edges, width, margins),
     x: axis(xlabel, { ticks: 4 }),
     y: axis(ylabel, { ticks: 4 }),
   };
 }
 
-function image(panel, palette) {
-  const margins = { marginLeft: 1, marginRight: 1, marginTop: 1, marginBottom: 1 };
-  return { ...chart(panel, palette), ...margins, x: { axis: null }, y: { axis: null, reverse: true } };
+function image(panel, look) {
+  return { ...chart(panel, look, BARE), x: { axis: null }, y: { axis: null, reverse: true } };
 }
 
 const KINDS = { curves, weights, chart, image };
@@ -75,19 +87,19 @@ export function drawPanels(holder, { panels, ...palette }) {
   const rows = Math.ceil(panels.length / Math.max(1, Math.floor(room / narrowest)));
   const columns = Math.ceil(panels.length / rows);
   holder.style.gridTemplateColumns = `repeat(${columns}, minmax(0, 1fr))`;
+  const width = room / columns - 12;
   for (const panel of panels) {
     const plot = Plot.plot({
-      title: panel.title || undefined,
+      // Plot would make a heading of a plain title.
+      title: panel.title ? Object.assign(document.createElement("div"), { textContent: panel.title }) : null,
       ariaLabel: description(panel),
-      width: room / columns - 12,
+      width,
       height: 200,
-      marginLeft: 58,
-      marginRight: 12,
-      marginTop: 10,
-      marginBottom: 38,
       style: STYLE,
-      ...KINDS[panel.kind](panel, palette),
+      ...MARGINS,
+      ...KINDS[panel.kind](panel, { ...palette, width }),
     });
     holder.append(plot);
   }
+  for (const picture of holder.querySelectorAll("svg[aria-label]")) picture.role = "img";
 }

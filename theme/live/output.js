@@ -1,10 +1,9 @@
 // Shows a run's text, figures and error as they arrive. Text is never read as HTML.
-export class Output {
-  #shown = Promise.resolve();
+import { drawPanels } from "./figure.js";
 
-  constructor() {
-    this.element = Object.assign(document.createElement("div"), { className: "live-result" });
-  }
+export class Output {
+  element = Object.assign(document.createElement("div"), { className: "live-result" });
+  faulty = false;
 
   #add(tag, className) {
     return this.element.appendChild(Object.assign(document.createElement(tag), { className }));
@@ -15,19 +14,18 @@ export class Output {
     (last?.className === className ? last : this.#add("pre", className)).append(text);
   }
 
-  async #show({ text, error, ...figure }) {
-    if (text) this.#print(text, "live-text");
-    if (error) this.#print(error, "live-error");
-    if (!figure.panels) return;
-    const { drawPanels } = await import("./figure.js");
-    drawPanels(this.#add("div", "live-figure"), figure);
+  #draw(figure) {
+    try {
+      drawPanels(this.#add("div", "live-figure"), figure);
+    } catch (error) {
+      this.show({ error: `The figure could not be drawn: ${error.message}` });
+    }
   }
 
-  // Resolves once the message is on the page, after all those before it.
-  add(message) {
-    this.#shown = this.#shown
-      .then(() => this.#show(message))
-      .catch((error) => this.#print(`The figure could not be drawn: ${error.message}`, "live-error"));
-    return this.#shown;
+  show({ text, error, ...figure }) {
+    if (text) this.#print(text, "live-text");
+    if (error) this.#print(error, "live-error");
+    if (figure.panels) this.#draw(figure);
+    this.faulty ||= Boolean(error);
   }
 }

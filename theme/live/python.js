@@ -20,7 +20,7 @@ export function stop() {
   if (listener) tell({ ending: "stopped" });
 }
 
-export async function run(sources, listen) {
+export async function run(request, listen) {
   stop();
   listener = listen;
   const relay = (message) => listener === listen && tell(message);
@@ -29,8 +29,8 @@ export async function run(sources, listen) {
     if (listener !== listen) return;
     worker ??= new Worker(new URL("worker.js", import.meta.url), { type: "module" });
     worker.onmessage = ({ data }) => relay(data);
-    worker.onerror = () => relay({ ending: "failed", reason: "Its worker did not start." });
-    worker.postMessage({ files, sources });
+    worker.onerror = () => relay({ ending: "failed", reason: "its worker did not start" });
+    worker.postMessage({ files, request });
   } catch (error) {
     relay({ ending: "failed", reason: error.message });
   }

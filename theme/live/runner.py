@@ -9,8 +9,8 @@ import linecache
 import sys
 import traceback
 import warnings
-from collections.abc import Callable, Sequence
-from contextlib import redirect_stderr, redirect_stdout
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from importlib import import_module
 from typing import Any
 
@@ -21,7 +21,7 @@ Source = dict[str, str]  # its name and code and, for a loop, its module
 # Past these, an endless loop or a huge table would freeze the page.
 MOST_CHARACTERS = 20_000
 MOST_PANELS = 24
-MOST_NUMBERS = 100_000
+MOST_NUMBERS = 50_000
 MOST_FRAMES = 4
 LONGEST_ERROR = 2_000
 MISSING = (
@@ -37,6 +37,7 @@ class Screen(io.TextIOBase):
         self._send = send
         self._characters = 0
         self._panels = 0
+        self._numbers = 0
 
     def post(self, **message: Any) -> None:
         self._send(json.dumps(message, default=_as_list))
@@ -55,10 +56,9 @@ class Screen(io.TextIOBase):
         if self._panels > MOST_PANELS:
             raise ValueError(f"The page draws at most {MOST_PANELS} panels in a run.")
         arrays = [array for panel in panels for array in panel.values.values()]
-        if sum(array.size for array in arrays) > MOST_NUMBERS:
-            raise ValueError(
-                f"The page draws at most {MOST_NUMBERS:,} numbers at once."
-            )
+        self._numbers += sum(array.size for array in arrays)
+        if self._numbers > MOST_NUMBERS:
+            raise ValueError(f"The page draws at most {MOST_NUMBERS:,} numbers a run.")
         style = import_module("sparsepc.sketch.panels")
         shown = [vars(panel) for panel in panels]
         self.post(panels=shown, colours=style.COLOURS, blank=style.BLANK)
@@ -100,19 +100,29 @@ def _short_traceback(error: BaseException, names: list[str]) -> str:
     return "".join(lines[-MOST_FRAMES:]) + message[:LONGEST_ERROR]
 
 
+@contextmanager
+def _numpy_restored() -> Iterator[None]:
+    """Undo a run's seed and settings, and a slip such as `np.linalg.norm = 1`."""
+    saved = {module: vars(module).copy() for module in (np, np.linalg, np.random)}
+    try:
+        with warnings.catch_warnings(), np.errstate(), np.printoptions():
+            yield
+    finally:
+        for module, names in saved.items():
+            vars(module).update(names)
+        np.random.seed()
+
+
 def run(request: str, send: Callable[[str], None]) -> None:
-    """Run a cell as a script, unaffected by the runs before it."""
-    *loops, cell = sources = json.loads(request)
+    """Run a cell as a script, after the loops that the request lists before it."""
+    sources = json.loads(request)
+    *loops, cell = sources
     screen: Any = Screen(send)
     try:
-        with (
-            redirect_stdout(screen),
-            redirect_stderr(screen),
-            warnings.catch_warnings(),
-            np.errstate(),
-            np.printoptions(),
-        ):
+        with redirect_stdout(screen), redirect_stderr(screen), _numpy_restored():
             _load_package(loops, screen)
             _execute(cell, {"__name__": "__main__"})
     except BaseException as error:  # even `exit()` must leave Python running
-        screen.post(error=_short_traceback(error, [each["name"] for each in sources]))
+        if not isinstance(error, SystemExit) or error.code:
+            names = [source["name"] for source in sources]
+            screen.post(error=_short_traceback(error, names))

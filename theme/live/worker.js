@@ -23,11 +23,11 @@ async function start(files) {
 
 let runner;
 
-onmessage = async ({ data: { files, sources } }) => {
+onmessage = async ({ data: { files, request } }) => {
   try {
     runner ??= await start(files);
     postMessage({ started: true });
-    runner.run(JSON.stringify(sources), (message) => postMessage(JSON.parse(message)));
+    runner.run(request, (message) => postMessage(JSON.parse(message)));
     postMessage({ ending: "done" });
   } catch (error) {
     postMessage({ ending: "failed", reason: error.message });

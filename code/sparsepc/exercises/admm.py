@@ -6,10 +6,11 @@ from numpy.typing import ArrayLike
 from ..algorithms.fantope import fantope, objective
 from .marking import Answer, attempt, require, verdict
 
+TINY = 1e-12  # and not zero, since an answer may divide U by the penalty
 NO_PENALTY = (
-    "with no penalty, where the answer is the projector onto the top eigenvector. H "
-    "should be the projection of L - U + S: keep its eigenvectors, shift its "
-    "eigenvalues, and clip them. The gap is the top k eigenvalues of S - U, less f(H)."
+    "with almost no penalty. The gap is the sum of the top k eigenvalues of S - U, "
+    "less f(H). And H is the projection of L - U + S: keep the eigenvectors, shift "
+    "the eigenvalues, and clip them."
 )
 SEVERAL = (
     "with k = 2, though k = 1 works. The shifted eigenvalues are clipped at 1 as well "
@@ -26,8 +27,8 @@ SIGNS = (
     "negative entries up towards zero, and the penalty is on magnitudes."
 )
 LARGER = (
-    "on four variables, though two work. Go on until the duality gap is below 1e-9, "
-    "and check that the vectors which eigh returns are used as columns."
+    "on four variables, though two work. The vectors that eigh returns are its "
+    "columns. Sixty halvings are enough to find the shift."
 )
 FOUR = [[3, 1, 0.2, 0], [1, 2, -0.1, 0.3], [0.2, -0.1, 2, -1], [0, 0.3, -1, 1]]
 # Its solutions have no negative entry, so that signs are a later difficulty.
@@ -42,8 +43,9 @@ def _require_optimum(admm: Answer, S: ArrayLike, k: int, rho: float, case: str) 
     values = np.linalg.eigvalsh(H)
     require(
         abs(values.sum() - k) < 1e-6,
-        f"The result's trace is {values.sum():.7g}, and should be k = {k}. Return H, "
-        "and not L, and choose the shift so that the clipped eigenvalues sum to k.",
+        f"The result's trace is {values.sum():.7g}, and should be k = {k}. Choose the "
+        "shift so that the clipped eigenvalues sum to k; if their sum is too large, "
+        "the shift must rise. Return that projection, H.",
     )
     require(
         abs(values - 0.5).max() < 0.5 + 1e-6,
@@ -52,7 +54,10 @@ def _require_optimum(admm: Answer, S: ArrayLike, k: int, rho: float, case: str) 
     )
     best = fantope(S, k, rho, tol=1e-11).H
     shortfall = objective(S, best, rho) - objective(S, H, rho)
-    require(shortfall < 1e-7, f"It ends {shortfall:.0e} short of the optimum {case}")
+    short = f"It ends {shortfall:.0e} short of the optimum"
+    rule = "Stop only when the duality gap is below 1e-9."
+    require(shortfall < 1e-3, f"{short} {case} {rule}")
+    require(shortfall < 1e-8, f"{short}. {rule} If it does, a bound is wrong {case}")
 
 
 def check_admm(admm: Answer) -> None:
@@ -60,8 +65,8 @@ def check_admm(admm: Answer) -> None:
     with verdict(
         "It finds the optimum for one component or two, at any penalty tried."
     ):
-        _require_optimum(admm, [[0.5, 0.25], [0.25, 0.25]], 1, 0, NO_PENALTY)
-        _require_optimum(admm, THREE, 2, 0, SEVERAL)
+        _require_optimum(admm, [[0.5, 0.25], [0.25, 0.25]], 1, TINY, NO_PENALTY)
+        _require_optimum(admm, THREE, 2, TINY, SEVERAL)
         _require_optimum(admm, [[2, 1], [1, 1]], 1, 0.5, PENALTY)
         _require_optimum(admm, [[2, -1], [-1, 1]], 1, 0.5, SIGNS)
         _require_optimum(admm, np.divide(FOUR, 5), 2, 0.05, LARGER)

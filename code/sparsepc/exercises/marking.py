@@ -1,10 +1,12 @@
 """Runs a reader's function, which may never end, and reports the first fault."""
 
+import io
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from copy import deepcopy
 from textwrap import fill
+from types import FrameType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +15,15 @@ from numpy.linalg import norm
 from ..algorithms.power import Array
 
 Answer = Callable[..., Any]
-MOST_LINES = 500_000  # over ten times what any of the book's solutions runs
+MOST_LINES = 250_000  # over ten times what any of the book's solutions runs
+MOST_PRINTED = 8  # lines from each problem, so that the verdict is not buried
+LIBRARIES = {"numpy", *sys.stdlib_module_names}
+
+RESIDUAL = (
+    "Go on until the sine between iterates is below 1e-10, and find it as the length "
+    "of the part of one that is orthogonal to the other. A rule built on the cosine, "
+    "even sqrt(1 - cos**2), is blind below about 1e-8."
+)
 
 
 class Fault(BaseException):
@@ -21,7 +31,7 @@ class Fault(BaseException):
 
 
 class Attempt(NamedTuple):
-    """What a function returned, and how many lines of Python that took."""
+    """What a function returned, and how many of its own lines that took."""
 
     result: Array
     lines: int
@@ -50,28 +60,39 @@ def attempt(answer: Answer, *inputs: Any, shape: tuple, endless: str) -> Attempt
     """
     lines = 0
 
-    def count(*_: Any) -> Callable:
+    def count(frame: FrameType, *_: Any) -> Callable | None:
         nonlocal lines
+        if frame.f_globals.get("__name__", "").partition(".")[0] in LIBRARIES:
+            return None
         lines += 1
         require(lines <= MOST_LINES, endless)
         return count
 
     copies = deepcopy(inputs)
     debugger = sys.gettrace()
+    printed = io.StringIO()
     try:
-        with np.errstate(all="ignore"):
+        with redirect_stdout(printed):
             sys.settrace(count)
             result = answer(*copies)
     finally:
         sys.settrace(debugger)
+        _print_head(printed.getvalue().splitlines())
     return Attempt(_as_array(result, shape), lines)
+
+
+def _print_head(lines: list[str]) -> None:
+    for line in lines[:MOST_PRINTED]:
+        print(line[:200])
+    if len(lines) > MOST_PRINTED:
+        print(f"[and {len(lines) - MOST_PRINTED} more lines]")
 
 
 def _as_array(result: Any, shape: tuple) -> Array:
     require(result is not None, "The function returns nothing.")
     kind = type(result).__name__
     require(isinstance(result, np.ndarray | list), f"Return one array, not a {kind}.")
-    result = np.asarray(result)
+    result = np.real_if_close(result)
     require(result.shape == shape, f"Return the shape {shape}, and not {result.shape}.")
     require(
         np.isfinite(result).all(),
@@ -84,6 +105,12 @@ def _as_array(result: Any, shape: tuple) -> Array:
 def require_unit(v: Array) -> None:
     fault = f"The result has length {norm(v):.9g}, and should have length 1."
     require(abs(norm(v) - 1) < 1e-8, fault)
+
+
+def require_signs(v: Array, w: Array) -> None:
+    """Name the fault of a v that has the magnitudes of w, and other signs."""
+    lost = sine(abs(v), abs(w)) < 1e-6 < sine(v, w)
+    require(not lost, "The weights have the right sizes, but have lost their signs.")
 
 
 def sine(v: Array, w: Array) -> float:

@@ -2,7 +2,17 @@
 
 import numpy as np
 
-from .marking import Answer, Attempt, attempt, require, require_unit, sine, verdict
+from .marking import (
+    RESIDUAL,
+    Answer,
+    Attempt,
+    attempt,
+    require,
+    require_signs,
+    require_unit,
+    sine,
+    verdict,
+)
 
 # An orthonormal basis, in the columns of a reflection.
 BASIS = np.eye(4) - np.outer([1, 2, 3, 4], [1, 2, 3, 4]) / 15
@@ -11,8 +21,7 @@ START = np.array([3.0, 1, -1, 2])
 
 NO_END = (
     "The loop does not stop, even with a wide eigengap. Rescale at every step, and "
-    "compare each iterate with a copy of the last. A sine found as sqrt(1 - cos**2) "
-    "is too rough to test against 1e-10."
+    f"compare each iterate with a copy of the last. {RESIDUAL}"
 )
 SIGN = (
     "A change of sign defeats your stopping rule. With a negative top eigenvalue, v "
@@ -34,6 +43,7 @@ def _run(power: Answer, second: float, scale: float, endless: str) -> Attempt:
 
 
 def _require_convergence(run: Attempt, second: float) -> None:
+    require_signs(run.result, FIRST)
     error = sine(run.result, FIRST)
     nearest = np.argmax(abs(run.result @ BASIS))
     require(
@@ -45,8 +55,7 @@ def _require_convergence(run: Attempt, second: float) -> None:
     require(
         error < 1e-9 / (1 - second),
         f"It stops too soon: with eigenvalues 1 and {second}, the error is still "
-        f"{error:.0e}. Go on until the sine between iterates is below 1e-10. A rule on "
-        "the cosine, or on the eigenvalue, sees only the square of that sine.",
+        f"{error:.0e}. {RESIDUAL}",
     )
 
 
@@ -61,6 +70,12 @@ def check_power(power: Answer) -> None:
             slow.lines > quick.lines,
             "A narrow eigengap takes it no more steps than a wide one, so it is not "
             "stopping on the residual.",
+        )
+        second = np.array([0.0, 1])
+        stuck = attempt(power, np.diag([2.0, 1]), second, shape=(2,), endless=NO_END)
+        require(
+            sine(stuck.result, second) < 1e-8,
+            "It ignores the start. From an eigenvector, the method should not move.",
         )
         # Up to sign these are the iterates of the quick run, and should be as few.
         flipping = _run(power, 0.4, -1, SIGN)
