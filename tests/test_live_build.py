@@ -14,6 +14,7 @@ import live_packages
 from sparsepc.studies.store import PROJECT
 
 LIVE = PROJECT / "_book/theme/vendor/live"
+INSTALLS = "/bin/mkdir -p node_modules; : >node_modules/.package-lock.json"
 PAGE = """
 ::: {#cell-one .cell .live}
 ```{.python .cell-code}
@@ -37,7 +38,10 @@ repeated = 1
 
 @pytest.fixture
 def clients(tmp_path, monkeypatch):
-    """Put scripts in the place of npm and pip, and return the log of their calls."""
+    """Put scripts in the place of npm and pip, and return the log of their calls.
+
+    Each exits with the given status. With None, it does nothing and reports success.
+    """
     shutil.copytree(PROJECT / "theme/live", tmp_path / "theme/live")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(tmp_path))
@@ -46,7 +50,8 @@ def clients(tmp_path, monkeypatch):
 
     def install(**statuses):
         for name, status in statuses.items():
-            lines = f"echo {name} >>'{log}'; echo no network >&2; exit {status}"
+            lines = f"echo {name} >>'{log}'; echo no network >&2; "
+            lines += INSTALLS if status == 0 else f"exit {status or 0}"
             (tmp_path / name).write_text(f"#!/bin/sh\n{lines}")
             (tmp_path / name).chmod(0o755)
         return log
@@ -59,6 +64,7 @@ def clients(tmp_path, monkeypatch):
     [
         ({}, "npm is not installed"),
         ({"npm": 1}, "npm failed:\nno network"),
+        ({"npm": None}, "npm ended without installing"),
         ({"npm": 0, "pip": 1}, "pip failed:\nno network"),
     ],
 )

@@ -247,3 +247,11 @@ def test_a_search_for_a_word_of_a_cell_lands_on_it_and_changes_nothing(visit):
     expect(cell.editor).to_be_in_viewport()
     assert cell.read() == experiment("power")
     assert cell.status.inner_text().startswith("Ctrl")
+
+
+def test_a_preview_shows_a_whole_listing_and_cannot_be_typed_in(visit):
+    page = visit(POWER)
+    page.locator("#try-it a[href$=lst-loop]").focus()
+    copy = page.locator(".tippy-box[data-state=visible] .cm-content")
+    expect(copy).to_contain_text("raise RuntimeError")
+    assert not copy.evaluate("copy => copy.isContentEditable")

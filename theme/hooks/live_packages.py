@@ -63,6 +63,8 @@ def fetch() -> Path:
     call(
         "npm", "npm", "ci", "--include=dev", "--include=optional", "--no-audit", *brief
     )
+    if not (CACHE / "node_modules/.package-lock.json").exists():  # it writes this last
+        raise Unavailable("npm ended without installing the packages.")
     pip = [sys.executable, "-m", "pip", "download", "--retries=1", "--no-deps"]
     call("pip", *pip, "--only-binary=:all:", *WHEEL, "-r", "requirements.txt")
     STAMP.write_text(_digest())

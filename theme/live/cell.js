@@ -97,7 +97,7 @@ export class Cell {
 
   #end(run, { ending, reason }) {
     const seconds = ((performance.now() - run.started) / 1000).toFixed(2);
-    const done = run.output.faulty ? "It ended with an error." : `Ran in ${seconds} s.`;
+    const done = run.output.faulty ? "It ended with an error." : `Ran in ${seconds}\u00a0s.`;
     const failed = `Python could not go on (${reason}). Run tries again.`;
     this.#outcome = { done, failed, stopped: "Stopped." }[ending];
     if (this.#shown !== run) this.#show(null); // an older result is not this run's

@@ -5,7 +5,13 @@
   let usingKeys = false;
   const isAt = (link) => link.matches(usingKeys ? ":focus" : ":focus, :hover");
 
-  tippy.setDefaultProps({ onShow: ({ reference }) => reference !== dismissed && isAt(reference) });
+  tippy.setDefaultProps({
+    onShow({ reference, popper }) {
+      // A preview of an editor is only a copy, and would swallow what was typed there.
+      popper.querySelectorAll("[contenteditable]").forEach((copy) => (copy.contentEditable = false));
+      return reference !== dismissed && isAt(reference);
+    },
+  });
 
   addEventListener("pointermove", () => (usingKeys = false));
   addEventListener("pointerdown", () => (usingKeys = false));
