@@ -94,7 +94,13 @@ def stale_after(tmp_path, race_stamps):
         ("sparse/starts.py", "N_STARTS = 16", "N_STARTS = 4", ["starts"], ["leak"]),
         ("harder.py", "= 2.0, 1.75", "= 2.05, 1.75", ["leak"], ["restrict"]),
         ("real/fits.py", "3, 0.95", "3, 0.94", ["real-pooling"], ["leak"]),
-        ("admm.py", "RELAXATION = 1.8", "RELAXATION = 1.2", ["speed"], ["recovery"]),
+        (
+            "fantope/admm.py",
+            "RELAXATION = 1.8",
+            "RELAXATION = 1.2",
+            ["speed"],
+            ["recovery"],
+        ),
         ("peers.R", "<- 0.3", "<- 0.4", ["speed"], ["leak"]),
     ],
 )
