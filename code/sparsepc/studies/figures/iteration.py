@@ -54,7 +54,7 @@ def draw_rate(ax: Axes, table: pd.DataFrame, ratio: float, color: object) -> Non
 
 def rate(table: pd.DataFrame) -> Figure:
     figure, (errors, checks) = panels(2, height=1.95, width_ratios=[1.15, 1])
-    ratios = table.ratio.unique()
+    ratios = [0.5, 0.8, 0.9, 0.99]
     for ratio, color in zip(ratios, (ORANGE, GREEN, PURPLE, BLUE), strict=True):
         draw_rate(errors, table, ratio, color)
     errors.set_title("Measured (solid) and bound (dotted)")

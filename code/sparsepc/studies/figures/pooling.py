@@ -59,7 +59,7 @@ def clinics(covariances: dict[str, Array]) -> Figure:
 
 
 def emergence(table: pd.DataFrame) -> Figure:
-    counts = table.m.unique()
+    counts = 2, 8, 24, 40
     figure, axes = panels(len(counts), 2, 2.5, sharex=True, sharey=True)
     for (top, bottom), m in zip(axes.T, counts, strict=True):
         _leverages(top, bottom, where(table, m=m))

@@ -35,7 +35,7 @@ def arrive(
             }
 
 
-COUNTS = [2, 8, 24, 40]
+COUNTS = [1, 2, 4, 8, 12, 16, 24, 32, 40, 48, 64]
 EMERGENCE = Study(
     "emergence", arrive, {"counts": [COUNTS], "n": [5], "p": [50]}, 1, stored=False
 )

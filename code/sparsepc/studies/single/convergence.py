@@ -63,7 +63,7 @@ def ascent(
 RATE = Study(
     "power-rate",
     rate,
-    {"ratios": [[0.5, 0.8, 0.9, 0.99]], "steps": [80]},
+    {"ratios": [[0.5, 0.7, 0.8, 0.9, 0.95, 0.99]], "steps": [80]},
     1,
     stored=False,
 )
