@@ -20,6 +20,7 @@ from .core.covariance import Covariance, square_root
 from .core.frames import as_pandas
 from .core.linalg import Array, Indices
 from .core.messages import plot_labels
+from .core.palette import RED
 from .core.settings import check_count, check_missing, check_switch
 from .estimators.base import LoadingsModel
 from .sample.reading import check_usable, read_rows
@@ -28,7 +29,7 @@ from .solvers.sparse.solve import loadings_path
 from .solvers.sparse.sparsity import check_counts
 from .tuning.counts import size_grid
 
-ACCENT = "#D55E00"
+ACCENT = RED
 CONTEXT = "#9A9A9A"
 MARKERS = "o^sDv"
 

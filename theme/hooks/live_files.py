@@ -23,6 +23,7 @@ PORTABLE = (
     "sketch/panels.py",
     "core/__init__.py",
     "core/messages.py",
+    "core/palette.py",
     "core/settings.py",
     "studies/__init__.py",
     "studies/single/__init__.py",

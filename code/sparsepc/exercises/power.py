@@ -71,17 +71,15 @@ def check_power(power: Answer) -> None:
             "A narrow eigengap takes it no more steps than a wide one, so it is not "
             "stopping on the residual.",
         )
-        second = np.array([0.0, 1])
-        stuck = attempt(power, np.diag([2.0, 1]), second, shape=(2,), endless=NO_END)
+        start = np.array([0.0, 1])
+        stuck = attempt(power, np.diag([2.0, 1]), start, shape=(2,), endless=NO_END)
         require(
-            sine(stuck.result, second) < 1e-8,
+            sine(stuck.result, start) < 1e-8,
             "It ignores the start. From an eigenvector, the method should not move.",
         )
         # Up to sign these are the iterates of the quick run, and should be as few.
-        flipping = _run(power, 0.4, -1, SIGN)
-        require(flipping.lines < 2 * quick.lines, SIGN)
-        require(sine(flipping.result, FIRST) < 1e-8, SIGN)
-        for scale in (1e-12, 1e12):
-            scaled = _run(power, 0.4, scale, UNITS.format(scale))
-            require(scaled.lines < 2 * quick.lines, UNITS.format(scale))
-            require(sine(scaled.result, FIRST) < 1e-8, UNITS.format(scale))
+        for scale in (-1, 1e-12, 1e12):
+            fault = SIGN if scale < 0 else UNITS.format(scale)
+            scaled = _run(power, 0.4, scale, fault)
+            require(scaled.lines < 2 * quick.lines, fault)
+            require(sine(scaled.result, FIRST) < 1e-8, fault)

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..algorithms.power import Array
+from ..core.palette import BLUE, GREEN, INK, LAND, ORANGE, PURPLE, RED
 
 # The book's colours, for a sparse fit, a classical one, and then any others.
-COLOURS = ("#D55E00", "#222222", "#0072B2", "#009E73", "#E69F00", "#CC79A7")
-BLANK = "#BDBDBD"
+COLOURS = (RED, INK, BLUE, GREEN, ORANGE, PURPLE)
+BLANK = LAND
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from ...core.palette import LAND
 from ..metrics import where
 from ..single.elnino import CELLS
 from .style import GREY, INK, PCA, POWER, colour_bar, legend_above, panels
 
-LAND = "#BDBDBD"
 BOX = (190, -5), 50, 10  # Niño 3.4: its corner, width and height in degrees
 
 

@@ -13,16 +13,14 @@ from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ...core.palette import BLUE, GREEN, INK, ORANGE, PURPLE, RED, SKY
 from ..metrics import summarise
 from .likeness import shows_same
 
 Look = dict[str, Any]
 
 WIDTH = 6.3
-# Okabe and Ito's palette, which readers with colour blindness can tell apart.
-RED, BLUE, GREEN = "#D55E00", "#0072B2", "#009E73"
-ORANGE, PURPLE, SKY = "#E69F00", "#CC79A7", "#56B4E9"
-INK, GREY, PALE = "#222222", "#8C8C8C", "#DDDDDD"
+GREY, PALE = "#8C8C8C", "#DDDDDD"
 PCA, POWER, FANTOPE, AUTO, VARIANCES, COVARIANCES = (
     INK,
     RED,
