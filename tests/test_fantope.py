@@ -17,6 +17,7 @@ from sparsepc.datasets import planted, spiked
 from sparsepc.solvers.fantope import block
 from sparsepc.solvers.fantope.certificate import confirmed_sum, try_bound
 from sparsepc.solvers.fantope.descent import descend_dual
+from sparsepc.solvers.fantope.projection import restored
 from sparsepc.solvers.fantope.ritz import random_block, ritz_pairs
 from sparsepc.solvers.fantope.screening import screen
 from sparsepc.studies.audit import KINDS, independent_gap, random_problem
@@ -223,6 +224,25 @@ def test_a_confirmed_sum_is_never_too_small(rng, error, noise):
         bound = confirmed_sum(A, *ritz_pairs(A, np.linalg.qr(guess)[0], 8), k)
         assert bound >= truth - 1e-12
         assert error > 1e-4 or bound < truth + 1e-3
+
+
+def test_a_false_gap_among_the_least_values_does_not_spoil_the_bound():
+    A = np.diag([3, 1, 3.5, 3.9, 4.8, 5, 5])  # the 3 is missed, in the widest gap
+    bound = confirmed_sum(A, A.diagonal()[1:], np.eye(7)[:, 1:], 1)
+    assert bound == pytest.approx(5)
+
+
+@pytest.mark.parametrize(("p", "rank", "k"), [(5, 5, 2), (6, 3, 3), (200, 7, 3)])
+def test_a_low_rank_point_is_restored_after_losing_a_variable(rng, p, rank, k):
+    root = rng.normal(size=(p, rank))
+    root[-1] *= 1e-4
+    V = np.linalg.qr(root)[0]
+    cut = ((V * k / rank) @ V.T)[:-1, :-1]
+    H = restored(cut, k, rank)
+    values = np.linalg.eigvalsh(H)
+    assert values.sum() == pytest.approx(k) and values.min() > -1e-14
+    assert values.max() < 1 + 1e-14
+    assert_allclose(H, project_fantope(cut, k), atol=1e-7)
 
 
 def test_a_missed_eigenvector_confirms_nothing():

@@ -57,12 +57,13 @@ def test_an_easy_fit_goes_on_to_its_exact_support(rng):
     assert model.support_.tolist() == list(range(6))
 
 
-def test_an_answer_has_not_settled_while_it_moves_or_a_leverage_wavers():
+def test_an_answer_settles_once_it_stops_moving_and_names_what_wavers():
     def answer(*leverages):
         return Answer(np.arange(len(leverages)), np.diag(leverages), 0.0)
 
     assert doubts_if_settled(answer(0.5, 0.5), answer(0.51, 0.49)) is None
-    assert doubts_if_settled(answer(1, 1.3e-4), answer(1, 1.1e-4)) is None
+    assert doubts_if_settled(answer(1, 1.3e-4), answer(1, 1.1e-4)).tolist() == [1]
+    assert doubts_if_settled(answer(1, 1.3e-4), answer(1, 1.2e-4)).tolist() == []
     assert doubts_if_settled(answer(1, 1e-6, 1e-7), answer(1, 1e-6)).tolist() == [1, 2]
 
 

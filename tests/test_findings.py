@@ -269,7 +269,8 @@ def test_hard_certificates_are_true_and_settled_answers_are_near():
     assert audit.honest.all() and audit.p.max() == 1500
     assert where(audit, converged=0).kind.eq("unequal").all()
     settled = where(audit, early=1, converged=1)
-    assert len(settled) > 10 and settled.near.all() and settled.same.all()
+    assert len(settled) > 10 and settled.vouched.all() and settled.same.mean() > 0.9
+    assert settled.distance.max() <= 1e-3
 
 
 def test_the_shortcuts_cost_little():

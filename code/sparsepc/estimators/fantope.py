@@ -292,7 +292,7 @@ class FantopePCA(FantopeModel):
         What ended the solve: "tol", "settled", "round-off" or "max_iter".
     doubtful_ : list
         If the answer settled, the labels of the variables whose leverage is too small
-        to vouch for (under 1e-4). A tighter solve may add or drop them.
+        to vouch for (up to about 1e-4). A tighter solve may add or drop them.
 
     References
     ----------

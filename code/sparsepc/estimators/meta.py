@@ -151,7 +151,7 @@ class MetaSparsePCA(FantopeModel):
         What ended the solve: "tol", "settled", "round-off" or "max_iter".
     doubtful_ : list
         If the answer settled, the labels of the variables whose leverage is too small
-        to vouch for (under 1e-4). A tighter solve may add or drop them.
+        to vouch for (up to about 1e-4). A tighter solve may add or drop them.
     tasks_ : Index
         The task labels, in order of appearance.
     task_means_ : ndarray of shape (m, p)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.linalg import EPS, Array
-from ..solvers.fantope.answer import FIRM, SETTLED
+from ..solvers.fantope.answer import FIRM
 from ..solvers.fantope.goals import TOL
 from ..solvers.fantope.result import FantopeResult
 from ..solvers.fantope.solve import WARM_RANGE, fantope_admm
@@ -148,17 +148,19 @@ def certify_hard(rng: np.random.Generator, kind: str, p: int) -> Rows:
     blur = 1e-10 * rho * k + 100 * EPS * np.abs(S).max()
     now, tight = settled.projection, fit.projection
     differing = np.setxor1d(settled.support, fit.support)
+    crossed = np.flatnonzero((now.diagonal() > FIRM) != (tight.diagonal() > FIRM))
     checks = {
         "converged": fit.converged,
         "blurred": fit.ending == "round-off",
         "honest": all(independent_gap(S, f) <= f.gap + blur for f in (fit, settled)),
         "early": settled.ending == "settled",
-        "near": np.linalg.norm(now - tight) <= SETTLED,
-        "same": recovers(*(np.flatnonzero(H.diagonal() > FIRM) for H in (now, tight))),
+        "same": not len(crossed),
+        "vouched": set(crossed) <= set(settled.doubtful),
         "named": set(differing) <= set(settled.doubtful),
     }
     row: Row = {name: int(bool(passed)) for name, passed in checks.items()}
-    yield row | {"_objective": fit.objective / rho}
+    distance = float(np.linalg.norm(now - tight))
+    yield row | {"distance": distance, "_objective": fit.objective / rho}
 
 
 HARD_CERTIFICATES = Study(
@@ -167,4 +169,5 @@ HARD_CERTIFICATES = Study(
     {"kind": HARD_KINDS, "p": SIZES},
     5,
     probe={"p": [60]},
+    erratic=("distance",),
 )

@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ...algorithms.fantope import objective
-from ...core.linalg import EPS, Array, Indices, submatrix
+from ...core.linalg import EPS, Array, Indices, numerical_rank, submatrix
 from .admm import Iterate
 from .problem import LARGE, ROUND_OFF, Problem
-from .projection import nearest_feasible
-from .working_set import MOST, Progress
+from .projection import nearest_feasible, restored
+from .working_set import Progress
 
+NARROWER = 0.75  # a working set is cut down only to this share of itself, or less
 FIRM = 1e-4  # a settled answer vouches for the leverages above this
 SETTLED = 1e-3  # and has moved less than this while the gap fell tenfold
 
@@ -39,13 +40,14 @@ def read_answer(problem: Problem, progress: Progress, enough: float) -> Answer:
     k = problem.k
     state = progress.state
     order = progress.active.argsort()
+    rank = max(k, numerical_rank(state.H, EPS))
     answers = []
     for matrix, floor in ((state.L, ROUND_OFF), (state.H, ROUND_OFF), (state.H, EPS)):
         rows = order[matrix.diagonal()[order] > floor]
         if len(rows) < k:
             continue
         H = submatrix(state.H, rows)
-        H = (H + H.T) / 2 if len(rows) == len(order) else nearest_feasible(H, k)
+        H = (H + H.T) / 2 if len(rows) == len(order) else restored(H, k, rank)
         answers.append(_valued(problem, progress.active[rows], H))
         if answers[-1].value >= enough:
             break
@@ -62,7 +64,7 @@ def narrowed(progress: Progress, answer: Answer) -> Progress:
     state = progress.state
     support = answer.support
     whole = len(active) == len(progress.W)
-    if whole or len(active) < LARGE or len(support) > MOST * len(active):
+    if whole or len(active) < LARGE or len(support) > NARROWER * len(active):
         return progress
     order = active.argsort()
     rows = order[active[order].searchsorted(support)]
@@ -89,14 +91,13 @@ def pinned(problem: Problem, answer: Answer, giants: Indices) -> Answer:
 def doubts_if_settled(old: Answer, new: Answer) -> Indices | None:
     """Return the variables too faint to vouch for, or None if the answer still moves.
 
-    It moves if H does, or if some leverage is nearer to `FIRM` than its last change.
+    A leverage is faint unless it is above `FIRM` by more than its last change.
     """
     either = np.union1d(old.support, new.support)
     was = embed(old.block, either.searchsorted(old.support), len(either))
     now = embed(new.block, either.searchsorted(new.support), len(either))
     change = now - was
     leverages = now.diagonal()
-    wavering = np.abs(leverages - FIRM) < np.abs(change.diagonal())
-    if np.linalg.norm(change) > SETTLED or wavering.any():
+    if np.linalg.norm(change) > SETTLED:
         return None
-    return either[leverages <= FIRM]
+    return either[leverages - np.abs(change.diagonal()) <= FIRM]

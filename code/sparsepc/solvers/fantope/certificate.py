@@ -60,7 +60,10 @@ def confirmed_sum(A: Array, values: Array, vectors: Array, k: int) -> float:
     The bound comes from more than k Ritz pairs, in ascending order, and a proof that
     they have missed nothing larger.
     """
-    cut = int(np.diff(values[: len(values) - k + 1]).argmax()) + 1
+    lower = values[: len(values) - k + 1]
+    # The least values are the least accurate, so a gap among them may not be real.
+    is_high = lower[1:] >= (lower[0] + 2 * lower[-1]) / 3
+    cut = int((np.diff(lower) * is_high).argmax()) + 1
     level = values[cut - 1 : cut + 1].mean()  # the middle of the widest gap
     values = values[cut:]
     V = vectors[:, cut:]

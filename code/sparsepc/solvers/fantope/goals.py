@@ -6,9 +6,10 @@ import numpy as np
 
 from ...core.linalg import COARSE, EPS
 from ...core.messages import warn_unconverged
-from .problem import ROUGH_TOL, Problem, StepCounter
+from .problem import Problem, StepCounter
 
 TOL = 1e-8
+FIRST_TOL = 1e-2  # under "auto"; a dense problem can then settle in single precision
 NOISE = 200 * EPS  # a generous bound on the error in an eigenvalue, over the norm of S
 
 
@@ -30,7 +31,7 @@ def goals_of(problem: Problem, tol: float | str) -> Goals:
     S, k, rho = problem
     if tol == "auto":  # start roughly, then tighten
         asked = TOL * rho * k
-        rough = ROUGH_TOL * rho * k
+        rough = FIRST_TOL * rho * k
     else:
         asked = float(tol) * rho * k
         rough = asked

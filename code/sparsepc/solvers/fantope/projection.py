@@ -4,7 +4,7 @@ import numpy as np
 
 from ...algorithms.fantope import cap_eigenvalues
 from ...core.linalg import Array, eigenpairs
-from .ritz import SPARE_VECTORS, ritz_pairs
+from .ritz import SPARE_VECTORS, random_block, ritz_pairs
 
 REFRESH = 100  # the steps between exact eigensolves, which find what tracking missed
 
@@ -19,7 +19,18 @@ def capped(values: Array, k: int) -> Array:
 
 def nearest_feasible(A: Array, k: int) -> Array:
     """Do as `project_fantope` does, with a result that is exactly symmetric."""
-    values, vectors = eigenpairs(A, len(A))
+    return _rebuilt(*eigenpairs(A, len(A)), k)
+
+
+def restored(H: Array, k: int, rank: int) -> Array:
+    """Return a point of the Fantope near an H of this rank that has just left it.
+
+    One product with a random block spans such an H, so no eigensolver need read it.
+    """
+    return _rebuilt(*ritz_pairs(H, random_block(len(H), rank), rank), k)
+
+
+def _rebuilt(values: Array, vectors: Array, k: int) -> Array:
     root = vectors * np.sqrt(capped(values, k))
     return root @ root.T
 

@@ -62,8 +62,8 @@ class FantopeResult:
         stored without this says "unrecorded".
     doubtful : tuple of int
         If the answer settled, the positions of the variables that it or the answer
-        before it uses, with a leverage now under 1e-4. A tighter solve may add or
-        drop them.
+        before it uses, with a leverage now up to about 1e-4. A tighter solve may add
+        or drop them.
     n_iter : int
         The steps taken.
     n_components : int

@@ -10,7 +10,7 @@ from .accelerated import accelerated_admm
 from .admm import Iterate
 from .certificate import Bound, Candidates
 from .problem import LARGE, Problem, StepCounter
-from .projection import TrackingProjector
+from .projection import restored
 
 BLUR = 4 * float(np.finfo(np.float32).eps)  # round-off in the gap, with a margin
 PATIENCE = 1000  # the most steps, in case round-off keeps the goal out of reach
@@ -38,12 +38,12 @@ def single_admm(
     rough, vectors = next(accelerated_admm(scaled, start, top, goal / rho, share))
     counter.steps = share.steps
     counter.work = share.work
-    yield _in_double(rough, TrackingProjector(k, vectors), rho), vectors
+    yield _in_double(rough, k, vectors.shape[1], rho), vectors
 
 
-def _in_double(rough: Iterate, project: TrackingProjector, rho: float) -> Iterate:
+def _in_double(rough: Iterate, k: int, rank: int, rho: float) -> Iterate:
     """Undo the scaling, and make H and W feasible enough for a certificate."""
-    H = rough.H.astype(float)
+    H = restored(rough.H.astype(float), k, rank)
     L = rough.L.astype(float)
     Z = rough.W.astype(float).clip(-1, 1)
-    return Iterate(project(H), (L + L.T) / 2, rho * (Z + Z.T) / 2, rho * rough.tau)
+    return Iterate(H, (L + L.T) / 2, rho * (Z + Z.T) / 2, rho * rough.tau)

@@ -14,7 +14,7 @@ from .problem import INNER_SHARE, ROUGH_TOL, Problem, StepCounter
 from .ritz import SPARE_VECTORS, random_block, ritz_pairs
 
 SMALLEST = 80  # with no more variables than this, all are active from the start
-MOST = 0.75  # so are they all once the set passes this share, as latecomers cost more
+MOST = 0.6  # so are they all once the set passes this share, as latecomers cost more
 DEPTH = 2  # the products with S - W in each search for eigenvectors outside the set
 TIGHTEN = 30  # the outside fit and the next round aim this far below a round's gap
 
