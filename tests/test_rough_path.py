@@ -39,6 +39,31 @@ def test_the_rough_path_leads_to_the_same_fit(seed, scale, monkeypatch):
     assert_array_equal(quick.components_, searched.components_)
 
 
+def test_a_count_that_takes_no_steps_is_near_the_searched_one():
+    X = two_blocks(1)
+    sizes = range(10, 41)
+    assert len(rough._spaced(sizes)) < len(sizes) / 4
+    path = rough.rough_path(as_operator(X), sizes, 1)
+    for s, V, fit in zip(sizes, path, sparse_power_path(X, sizes), strict=True):
+        assert np.count_nonzero(V) == s
+        best = np.linalg.norm(X @ fit.components[0])
+        assert np.linalg.norm(X @ V[0]) == pytest.approx(best, rel=0.01)
+
+
+@pytest.mark.parametrize(("grid", "tried"), [(None, 100), ([30, 4, 16], 3)])
+def test_a_large_table_builds_each_fold_once(grid, tried, monkeypatch):
+    calls = []
+
+    def counted(X, sizes, k):
+        calls.append(len(sizes))
+        return rough.rough_path(X, sizes, k)
+
+    monkeypatch.setattr(tuning, "LARGE", 0)
+    monkeypatch.setattr(tuning, "rough_path", counted)
+    assert SparsePowerPCA(grid=grid).fit(two_blocks(0)).n_nonzero_ == 16
+    assert calls == [tried] * 5
+
+
 @pytest.mark.filterwarnings(
     "error::RuntimeWarning", "ignore::sparsepc.StructureWarning"
 )

@@ -7,11 +7,17 @@ import numpy as np
 from .covariance import Covariance
 from .linalg import Array, nested_basis
 
+FEW = 0.1  # of the columns; copying more costs more than reading them all in place
+
 
 def projected_shares(data: Covariance, components: Array) -> Array:
     """Return what each loading adds to the share kept by projecting onto their span."""
-    basis = nested_basis(components)
-    gains = (basis * data.covariance_times(basis)).sum(axis=1)
+    p = components.shape[1]
+    used = np.flatnonzero(components.any(axis=0))
+    if len(used) > FEW * p:
+        used = np.arange(p)
+    basis = nested_basis(components[:, used])
+    gains = (basis * data.among(used).covariance_times(basis)).sum(axis=1)
     return gains.clip(0) / (data.variances.sum() or 1)
 
 

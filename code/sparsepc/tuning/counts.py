@@ -1,6 +1,6 @@
 """The search for a count of non-zeros, by its scores on held-out rows."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple, Protocol
@@ -53,7 +53,7 @@ class CountSearch:
     def curve(self, measure: int, sizes: Iterable[int] = ()) -> TuningCurve:
         """Return one measure's curve, after trying any of these counts that are new."""
         if not self.scores:
-            sizes = size_grid(self.p) if self.grid is None else self.grid
+            sizes = [*sizes, *(size_grid(self.p) if self.grid is None else self.grid)]
         new = sorted(set(map(int, sizes)) - set(self.scores))
         if new:
             by_fold = np.atleast_3d(self.score(partial(self.path, sizes=new)))
@@ -109,8 +109,12 @@ def tuned_count(
 ) -> Count:
     """Choose one count for k components in turn, and warn if it lies at an edge."""
     p = len(sample.mean)
-    path = partial(size_path, k=k)
-    search = CountSearch(folds.judge(sample).scores, path, p, rule, grid)
+    judge = folds.judge(sample)
+    rough = is_large(judge.sample)
+    path = partial(size_path, k=k, rough=rough)
+    search = CountSearch(judge.scores, path, p, rule, grid)
+    if rough and grid is None:  # more counts then cost little, and more rounds a lot
+        search.curve(REWARDING, range(1, min(LARGEST_REFINED, p)))
     size = search.best()
     curve = search.curve(REWARDING)
     at_edge = len(curve.values) > 1 and size in curve.values[[0, -1]]
@@ -133,11 +137,16 @@ def tuned_count(
     return Count(size, curve)
 
 
-def size_path(train: RowSample, sizes: Sequence[int], k: int) -> Iterator[Array]:
+def is_large(sample: RowSample) -> bool:
+    """Say whether a search at each count would be slow."""
+    return bool(square_root(sample.covariance).stored.size >= LARGE)
+
+
+def size_path(
+    train: RowSample, sizes: Sequence[int], k: int, rough: bool = False
+) -> Iterable[Array]:
     X = square_root(train.covariance)
-    if X.stored.size >= LARGE:
-        return iter(rough_path(X, sizes, k))
-    return loadings_path(X, sizes, k)
+    return rough_path(X, sizes, k) if rough else loadings_path(X, sizes, k)
 
 
 def size_grid(p: int) -> Indices:

@@ -11,7 +11,7 @@ from ..sample.pooling import AnySample, RowSample
 from ..solvers.fantope.problem import ROUGH_TOL, TooMuchWorkError
 from ..solvers.fantope.result import FantopeResult
 from ..solvers.fantope.solve import solve_fantope
-from .counts import size_path
+from .counts import is_large, size_path
 from .curve import TuningCurve, standard_error
 from .folds import Folds, Judge
 
@@ -63,7 +63,8 @@ def scores_while_they_pay(judge: Judge, links: Array, k: int) -> Array:
     The smaller penalties are by far the slowest, and the path ends at classical PCA.
     So unless that beats the peak, a fall ends the path, and so does a slow fit.
     """
-    classical = partial(size_path, sizes=[len(links)], k=k)
+    rough = is_large(judge.sample)
+    classical = partial(size_path, sizes=[len(links)], k=k, rough=rough)
     path_end = cache(lambda: judge.scores(classical, "classical PCA"))
     columns: list[Array] = []
     for fraction in PENALTY_FRACTIONS[:, None]:
