@@ -23,11 +23,14 @@ from sparsepc import (
 from sparsepc.algorithms.fantope import project_fantope
 from sparsepc.algorithms.power import power_steps
 from sparsepc.algorithms.sparse_power import hard_threshold, soft_threshold
+from sparsepc.datasets import blocks
 from sparsepc.studies.meta.multitask import project_l1_balls
 from sparsepc.studies.metrics import angle
 from sparsepc.studies.single.optima import BY_HAND
 from sparsepc.studies.single.plain_tree import can_beat, credits_of
+from sparsepc.studies.single.ranked import ranked
 from sparsepc.studies.single.simulations import limiting_overlap
+from sparsepc.studies.single.tables import personality
 
 PAIR = np.array([[2.0, 1], [1, 1]])
 
@@ -98,9 +101,26 @@ def test_the_numbers_of_supports():
     assert np.log10([comb(450, 20), comb(6000, 10)]).astype(int).tolist() == [34, 31]
 
 
+def test_each_line_of_the_cut_fails_where_the_other_works():
+    scarce = blocks(np.random.default_rng(1), n=25, p=2000, sizes=[10], weight=3)
+    few = ranked(scarce, 1, np.arange(2000) < 10)
+    assert few.belongs[: few.passing(few.luck)].sum() == 10
+    assert few.passing(few.luck) < 15 < 30 < few.passing(few.half)
+    items = personality()
+    many = ranked(items, 5, items.columns.str.startswith("N"))
+    assert many.passing(many.half) == 5 and many.belongs[:5].all()
+    assert many.passing(many.luck) > 20
+    worry = items.filter(like="N").sum(axis=1)
+    outgoing = items.E3 + items.E4 + items.E5 - items.E1 - items.E2
+    organised = items.C1 + items.C2 + items.C3 - items.C4 - items.C5
+    assert -0.3 < worry.corr(outgoing) < -0.1 and -0.3 < worry.corr(organised) < -0.1
+
+
 def test_the_tree_of_six_variables():
     credit = credits_of(BY_HAND, 3, np.ones(6))
     assert credit == approx([0.5, 0.5, 0.5, 0.73, 0.68, 0.02])
+    on_one_pair = np.sqrt(1.5 / 2)
+    assert 1 + on_one_pair == approx(1.87, abs=0.005)
     rest = np.delete(np.delete(BY_HAND, 3, 0), 3, 1)
     column = np.delete(BY_HAND[3], 3)
     chosen = rest + np.outer(column, column)

@@ -14,6 +14,7 @@
   it
 }
 // Rows stand further apart than the lines within a cell.
+#set math.mat(column-gap: 0.9em)
 #set table(inset: (x: 5pt, y: 4pt))
 #show table: set par(leading: 0.45em)
 #set figure(numbering: callout-numbering)

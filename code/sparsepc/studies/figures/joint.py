@@ -13,6 +13,7 @@ from ...core.linalg import Array
 from ...plots import plain_log_x
 from ..metrics import where
 from ..single.outside import tissue_links
+from ..single.ranked import Ranked
 from .style import (
     ARROW,
     BLUE,
@@ -30,6 +31,8 @@ from .style import (
     legend_above,
     panels,
 )
+
+SHOWN = 25  # the strongest variables, where a figure has no room for all
 
 COLOURS = {
     "joint": POWER,
@@ -93,6 +96,23 @@ def cliffs(tables: dict[str, Any]) -> Figure:
         plain_log_x(ax)
         ax.set(title=title, xlabel="variables, strongest first", ylim=(0, 1))
     axes[0].set_ylabel("correlation with the score")
+    return figure
+
+
+def two_lines(groups: dict[str, Ranked]) -> Figure:
+    """Draw the strongest correlations with a score, and the two levels of the cut."""
+    figure, axes = panels(len(groups), height=1.8, sharey=True)
+    for ax, (title, ranked) in zip(axes, groups.items(), strict=True):
+        colours = np.where(ranked.belongs[:SHOWN], POWER, GREY)
+        places = np.arange(SHOWN) + 1
+        ax.scatter(places, ranked.sizes[:SHOWN], 11, colours, zorder=3, clip_on=False)
+        levels = ("luck", ranked.luck, BLUE), ("half", ranked.half, GREEN)
+        for name, level, colour in levels:
+            ax.hlines(level, 0, SHOWN + 1, colour, linewidth=0.9)
+            ax.text(SHOWN + 1.5, level, name, color=colour, va="center")
+        ax.set(title=title, xlabel="variables, strongest first")
+        ax.set(xlim=(0, SHOWN + 4), ylim=(0, 1))
+    axes[0].set_ylabel("correlation")
     return figure
 
 

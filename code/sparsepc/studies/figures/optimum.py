@@ -1,6 +1,6 @@
 """The tree on a small case, the optimum's error, and where a proof is within reach."""
 
-from math import comb
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -9,14 +9,16 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import Figure
 
-from ...core.linalg import Array
+from ...core.linalg import Array, Indices, submatrix
+from ...core.ties import largest
 from ..metrics import summarise, where
 from ..single.optima import BY_HAND
 from ..single.plain_tree import credits_of
-from .style import GREY, INK, PALE, POWER, panels
+from .style import BLUE, GREY, INK, PALE, POWER, panels
 
 SIZE = 3
 INCUMBENT = 2.0
+PLACES = np.array([[1, 0.6], [1, -0.6], [2.1, 0], [3.4, 0.6], [3.4, -0.6], [0, 0]])
 
 
 def _cells(ax: Axes, values: Any, labels: Any, palette: str, scale: Normalize) -> None:
@@ -32,55 +34,55 @@ def _cells(ax: Axes, values: Any, labels: Any, palette: str, scale: Normalize) -
     ax.spines[:].set_visible(False)
 
 
-def _box(ax: Axes, x: float, y: float, text: str, closed: int = 0) -> None:
-    colour = POWER if closed else GREY
-    frame = {"boxstyle": "round,pad=0.35", "fc": "white", "ec": colour, "lw": 0.8}
-    text += f"\nrules out {closed}" * bool(closed)
-    ax.text(x, y, text, ha="center", va="center", fontsize=8, bbox=frame)
-
-
-def _edge(ax: Axes, start: tuple[float, float], x: float, y: float, text: str) -> None:
-    ax.plot([start[0], x], [start[1], y], color=GREY, linewidth=0.8, zorder=0)
-    look: Any = {
-        "fontsize": 8,
-        "style": "italic",
-        "bbox": {"fc": "white", "lw": 0, "pad": 1},
-    }
-    ax.text(
-        (start[0] + x) / 2, (start[1] + y) / 2, text, ha="center", va="center", **look
-    )
-
-
-def _case(A: Array, r: int) -> tuple[Array, str]:
-    """Return the credits, and the comparison of the r largest with the limit."""
-    credit = credits_of(A, r, INCUMBENT - A.diagonal())
-    total = np.sort(credit)[-r:].sum()
+def _links(ax: Axes, A: Array, variables: Indices, r: int, title: str) -> None:
+    """Draw the links as lines and the credits in circles, with the r largest marked."""
+    slack = INCUMBENT - A.diagonal()
+    credit = credits_of(A, r, slack)
+    places = PLACES[variables]
+    for i, j in combinations(range(len(A)), 2):
+        link = A[i, j] ** 2 / (slack[i] * slack[j])
+        if link:
+            ax.plot(*places[[i, j]].T, color=BLUE, linewidth=0.3 + 9 * link, zorder=0)
+    best = largest(credit, r)
+    for i, (x, y) in enumerate(places):
+        colour = POWER if i in best else GREY
+        circle = {"boxstyle": "circle,pad=0.25", "fc": "white", "ec": colour, "lw": 1.1}
+        look: Any = {"ha": "center", "va": "center", "fontsize": 8}
+        ax.text(x, y, f"{credit[i]:.2f}", bbox=circle, **look)
+        beside = (0, 18 if y >= 0 else -18)
+        name = str(variables[i] + 1)
+        ax.annotate(name, (x, y), beside, textcoords="offset points", **look)
+    total = credit[best].sum()
     limit = r / (r - 1)
-    return credit, f"{total:.2f} {'>' if total > limit else '≤'} {limit:g}"
+    verdict = f"{total:.2f} {'>' if total > limit else '≤'} {limit:g}"
+    ax.set(title=f"{title}: {verdict}", xlim=(-0.5, 4.1), ylim=(-1.2, 1.2))
+    ax.set_axis_off()
 
 
 def by_hand() -> Figure:
-    """Draw the printed tree's three cases for six variables."""
-    figure, (left, ax) = panels(2, height=2.05, width_ratios=[1, 1.8])
+    """Draw six variables' correlations, and the first case of the printed tree."""
+    figure, (left, right) = panels(2, height=1.85, width=5.6, width_ratios=[1, 1.5])
     labels = [[f"{x:g}" for x in row] for row in BY_HAND]
     _cells(left, BY_HAND, labels, "Blues", Normalize(0, 1.3))
-    p = len(BY_HAND)
-    names = np.arange(p) + 1
-    left.set_xticks(names - 0.5, names)
-    left.set_yticks(names - 0.5, names)
+    variables = np.arange(len(BY_HAND))
+    left.set_xticks(variables + 0.5, variables + 1)
+    left.set_yticks(variables + 0.5, variables + 1)
     left.set(aspect=1, title="Correlations")
-    credit, verdict = _case(BY_HAND, SIZE)
-    _box(ax, 0, 0, f"all {comb(p, SIZE)} supports\n{verdict}")
-    j = credit.argmax()
-    rest = np.arange(p) != j
+    _links(right, BY_HAND, variables, SIZE, "The three largest credits")
+    return figure
+
+
+def two_heaps() -> Figure:
+    """Draw the two cases into which the variable of most credit divides the first."""
+    figure, (left, right) = panels(2, height=1.55)
+    slack = INCUMBENT - BY_HAND.diagonal()
+    j = credits_of(BY_HAND, SIZE, slack).argmax()
+    rest = np.delete(np.arange(len(BY_HAND)), j)
     a = BY_HAND[j, rest]
-    without = BY_HAND[rest][:, rest]
-    chosen = without + np.outer(a, a) / (INCUMBENT - BY_HAND[j, j])
-    for x, word, A, r in (-1, "with", chosen, SIZE - 1), (1, "without", without, SIZE):
-        _edge(ax, (0, 0), x, -1, f"{word} variable {j + 1}")
-        _box(ax, x, -1, _case(A, r)[1], comb(p - 1, r))
-    ax.set(xlim=(-1.7, 1.7), ylim=(-1.3, 0.3))
-    ax.set_axis_off()
+    without = submatrix(BY_HAND, rest)
+    chosen = without + np.outer(a, a) / slack[j]
+    _links(left, without, rest, SIZE, f"Without variable {j + 1}, three credits")
+    _links(right, chosen, rest, SIZE - 1, f"With variable {j + 1}, two credits")
     return figure
 
 

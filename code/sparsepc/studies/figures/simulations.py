@@ -95,13 +95,12 @@ def _signed(cells: pd.DataFrame) -> pd.DataFrame:
     return gains.map(lambda gain: f"{gain:z.0f}".replace("-", "−"))
 
 
-def _map_of_gains(ax: Axes, table: pd.DataFrame, p: int, strength: float) -> None:
-    tuned = advantage(table)
-    gains = tuned["mean"].unstack()
+def _map_of_gains(
+    ax: Axes, table: pd.DataFrame, texts: pd.DataFrame, p: int, strength: float
+) -> None:
+    gains = advantage(table)["mean"].unstack()
     scale = TwoSlopeNorm(0, -24, 70)
     ax.pcolormesh(gains, cmap="RdGy_r", norm=scale, edgecolors="white")
-    texts = _signed(tuned) + " / "
-    texts += _signed(advantage(table, method="sparse, s known"))
     for (row, column), gain in np.ndenumerate(gains.to_numpy()):
         color = "white" if gain > 36 else INK
         place = column + 0.5, row + 0.5
@@ -139,11 +138,19 @@ def _crossings(ax: Axes, table: pd.DataFrame) -> None:
     )
 
 
+def staircase(table: pd.DataFrame, p: int, strength: float) -> Figure:
+    figure, ax = panels(height=1.7, width=3.6)
+    _map_of_gains(ax, table, _signed(advantage(table)), p, strength)
+    return figure
+
+
 def winners(
     table: pd.DataFrame, crossing: pd.DataFrame, p: int, strength: float
 ) -> Figure:
     figure, (grid, others) = panels(2, height=1.75, width_ratios=[2, 1])
-    _map_of_gains(grid, table, p, strength)
+    told = advantage(table, method="sparse, s known")
+    texts = _signed(advantage(table)) + " / " + _signed(told)
+    _map_of_gains(grid, table, texts, p, strength)
     grid.set_title("Degrees gained: tuned / told the sparsity")
     _crossings(others, crossing)
     others.set_title("Other models, tuned")
@@ -151,7 +158,7 @@ def winners(
 
 
 def transition(table: pd.DataFrame) -> Figure:
-    figure, ax = panels(height=2.1, width=4.8)
+    figure, ax = panels(height=1.75, width=4.8)
     strength, ratios = table.strength.iloc[0], np.linspace(0, table.ratio.max(), 200)
     ax.plot(ratios, limiting_overlap(ratios, strength), color=GREY, label="PCA, limit")
     for method, color in (("PCA", PCA), ("sparse, 5 kept", POWER)):
@@ -174,7 +181,7 @@ def transition(table: pd.DataFrame) -> Figure:
             )
     ax.set(
         xlabel=f"$p/n$, with strength β = {strength:g}",
-        ylabel="squared cosine with the truth",
+        ylabel="squared cosine",
     )
     figure.legend(loc="outside right center")
     return figure
