@@ -124,6 +124,7 @@ def test_the_tree_of_six_variables():
     rest = np.delete(np.delete(BY_HAND, 3, 0), 3, 1)
     column = np.delete(BY_HAND[3], 3)
     chosen = rest + np.outer(column, column)
+    assert chosen[2:4, 2:4].ravel() == approx([1.09, 0.44, 0.44, 1.64])
     with_it = np.sort(credits_of(chosen, 2, 2 - chosen.diagonal()))
     without = np.sort(credits_of(rest, 3, np.ones(5)))
     assert with_it[-2:] == approx([0.59, 0.59], abs=0.005)

@@ -4,10 +4,13 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array
 
 from sparsepc import SparsePowerPCA, sparse_power_path
+from sparsepc.core.covariance import TALL
 from sparsepc.core.operator import as_operator
 from sparsepc.datasets import blocks
+from sparsepc.sample.pooling import RowSample
 from sparsepc.solvers.sparse import rough_path as rough
 from sparsepc.tuning import counts as tuning
+from sparsepc.tuning.folds import Folds
 
 
 def two_blocks(seed):
@@ -73,3 +76,29 @@ def test_too_low_a_rank_leaves_a_curve(rank, copies, monkeypatch):
     monkeypatch.setattr(tuning, "LARGE", 0)
     X = np.c_[np.tile(two_blocks(0)[:, :rank] > 0, copies), np.zeros((300, 20))]
     assert SparsePowerPCA(3).fit(X).tuning_curve_.mean[-1] == pytest.approx(1)
+
+
+@pytest.mark.filterwarnings("ignore::sparsepc.StructureWarning")
+def test_a_fold_with_no_variance_scores_nothing(monkeypatch):
+    monkeypatch.setattr(tuning, "LARGE", 0)
+    X = np.zeros((50, 30))
+    X[0] = np.arange(30)
+    scores = SparsePowerPCA().fit(X).tuning_curve_.scores
+    assert np.count_nonzero(scores.any(axis=1)) == len(scores) - 1
+
+
+@pytest.mark.filterwarnings("ignore::sparsepc.StructureWarning")
+def test_observed_pairs_with_negative_eigenvalues_can_be_deflated(rng, monkeypatch):
+    monkeypatch.setattr(tuning, "LARGE", 0)
+    X = blocks(rng, 60, 100, [8, 8], 2)
+    X[rng.random(X.shape) < 0.1] = np.nan
+    model = SparsePowerPCA(2, missing="pairwise").fit(X)
+    assert_array_equal(model.support_, range(16))
+
+
+def test_the_folds_decide_whether_a_table_is_large(rng, monkeypatch):
+    monkeypatch.setattr(tuning, "LARGE", 1000)
+    # The whole table is tall enough to be shortened, and its folds are not.
+    sample = RowSample(rng.normal(size=(TALL * 10 + 20, 10)))
+    assert tuning.is_large(Folds(5, 0).judge(sample))
+    assert not tuning.is_large(Folds(50, 0).judge(sample))

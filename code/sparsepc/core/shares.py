@@ -14,7 +14,7 @@ def projected_shares(data: Covariance, components: Array) -> Array:
     """Return what each loading adds to the share kept by projecting onto their span."""
     p = components.shape[1]
     used = np.flatnonzero(components.any(axis=0))
-    if len(used) > FEW * p:
+    if not 0 < len(used) <= FEW * p:
         used = np.arange(p)
     basis = nested_basis(components[:, used])
     gains = (basis * data.among(used).covariance_times(basis)).sum(axis=1)

@@ -14,7 +14,7 @@ from ..sample.pooling import AnySample, RowSample
 from ..solvers.sparse.rough_path import LARGE, rough_path
 from ..solvers.sparse.solve import loadings_path
 from .curve import TuningCurve, standard_error
-from .folds import Folds, Path
+from .folds import Folds, Judge, Path
 
 KEEP = 0.95
 CLEAR_RISE = 3  # in standard errors; with 2, pure noise passed one time in six
@@ -110,7 +110,7 @@ def tuned_count(
     """Choose one count for k components in turn, and warn if it lies at an edge."""
     p = len(sample.mean)
     judge = folds.judge(sample)
-    rough = is_large(judge.sample)
+    rough = is_large(judge)
     path = partial(size_path, k=k, rough=rough)
     search = CountSearch(judge.scores, path, p, rule, grid)
     if rough and grid is None:  # more counts then cost little, and more rounds a lot
@@ -137,9 +137,10 @@ def tuned_count(
     return Count(size, curve)
 
 
-def is_large(sample: RowSample) -> bool:
-    """Say whether a search at each count would be slow."""
-    return bool(square_root(sample.covariance).stored.size >= LARGE)
+def is_large(judge: Judge) -> bool:
+    """Say whether a search of a fold at each count would be slow."""
+    train = judge.sample.subset(~judge.tests[0])
+    return bool(square_root(train.covariance).stored.size >= LARGE)
 
 
 def size_path(

@@ -27,6 +27,7 @@ MOST_STEPS = 10
 def rough_path(X: Operator, sizes: Sequence[int], k: int) -> Array:
     """Return k loadings for each rising count, each deflated by the earlier ones."""
     p = X.shape[1]
+    X = Operator(X.stored, (X.left, X.right))  # deflating a shifted root adds rows
     rng = np.random.default_rng(0)
     ranking = Starts(X, N_STARTS)
     stepping = _spaced(sizes)
