@@ -47,6 +47,7 @@ book:
         - chapters/borrowing.qmd
         - chapters/brains-and-tumours.qmd
     - chapters/afterword.qmd
+    - chapters/claims.qmd
     - chapters/glossary.qmd
     - chapters/references.qmd
   # The manual, which is on the site alone: theme/formats.lua ends the PDF here.
