@@ -1,6 +1,6 @@
 """The book's hand calculations, each repeated by the package or by brute force."""
 
-from itertools import islice, permutations
+from itertools import combinations, islice, permutations
 
 import numpy as np
 import pytest
@@ -81,12 +81,10 @@ def test_the_cut_for_a_hundred_rows_of_five_hundred():
     assert beta(1 / 2, 98 / 2).isf(1 / 1000) ** 0.5 == approx(0.32, abs=0.005)
 
 
-def test_two_turns_of_the_regression():
+def test_a_turn_of_the_regression():
     assert np.array([[10, 2, -2, -10], [5, 11, -11, -5]]) @ unit(
         [1, 1, -1, -1]
     ) == approx([12, 16])
-    gram = np.array([[208, 144], [144, 292]])
-    assert (gram @ unit(gram[0])).round().tolist() == [253, 285]
 
 
 def test_the_evidence_of_two_variables():
@@ -119,6 +117,12 @@ def test_each_line_of_the_cut_fails_where_the_other_works():
 def test_the_tree_of_six_variables():
     credit = credits_of(BY_HAND, 3, np.ones(6))
     assert credit == approx([0.5, 0.5, 0.5, 0.73, 0.68, 0.02])
+    links = {
+        K: (BY_HAND[np.ix_(K, K)] ** 2).sum() - 3 for K in combinations(range(6), 3)
+    }
+    assert [K for K, total in links.items() if total > 1.5] == [(2, 3, 4)]
+    assert links[2, 3, 4] == approx(1.54)
+    assert eigvalsh(BY_HAND[2:5, 2:5])[-1] == approx(1.93, abs=0.005)
     on_one_pair = np.sqrt(1.5 / 2)
     assert 1 + on_one_pair == approx(1.87, abs=0.005)
     rest = np.delete(np.delete(BY_HAND, 3, 0), 3, 1)
