@@ -63,9 +63,12 @@ def scores_while_they_pay(judge: Judge, links: Array, k: int) -> Array:
     The smaller penalties are by far the slowest, and the path ends at classical PCA.
     So unless that beats the peak, a fall ends the path, and so does a slow fit.
     """
-    rough = is_large(judge)
-    classical = partial(size_path, sizes=[len(links)], k=k, rough=rough)
-    path_end = cache(lambda: judge.scores(classical, "classical PCA"))
+
+    @cache
+    def path_end() -> Array:
+        classical = partial(size_path, sizes=[len(links)], k=k, rough=is_large(judge))
+        return judge.scores(classical, "classical PCA")
+
     columns: list[Array] = []
     for fraction in PENALTY_FRACTIONS[:, None]:
         linked = int(np.count_nonzero(links > fraction * links.max()))

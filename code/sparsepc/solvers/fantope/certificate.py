@@ -64,7 +64,7 @@ def confirmed_sum(A: Array, values: Array, vectors: Array, k: int) -> float:
     # The least values are the least accurate, so a gap among them may not be real.
     is_high = lower[1:] >= (lower[0] + 2 * lower[-1]) / 3
     cut = int((np.diff(lower) * is_high).argmax()) + 1
-    level = values[cut - 1 : cut + 1].mean()  # the middle of the widest gap
+    level = values[cut - 1 : cut + 1].mean()  # the middle of the widest high gap
     values = values[cut:]
     V = vectors[:, cut:]
     margin = values[-k] - level
