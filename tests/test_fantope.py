@@ -15,7 +15,7 @@ from sparsepc.core.covariance import (
 from sparsepc.core.operator import Operator
 from sparsepc.datasets import planted, spiked
 from sparsepc.solvers.fantope import block
-from sparsepc.solvers.fantope.certificate import confirmed_sum, try_bound
+from sparsepc.solvers.fantope.certificate import is_below, try_bound
 from sparsepc.solvers.fantope.descent import descend_dual
 from sparsepc.solvers.fantope.projection import restored
 from sparsepc.solvers.fantope.ritz import random_block, ritz_pairs
@@ -213,23 +213,23 @@ def test_a_penalty_below_round_off_is_pca(rng):
 
 @pytest.mark.parametrize("error", [0, 1e-4, 1e-2, 1])
 @pytest.mark.parametrize("noise", [0.1, 1])
-def test_a_confirmed_sum_is_never_too_small(rng, error, noise):
+def test_a_proved_gap_is_never_too_small_nor_a_tenth_too_large(rng, error, noise):
     for k in rng.integers(1, 5, size=25):
         V = np.linalg.qr(rng.normal(size=(40, 40)))[0]
-        spectrum = np.sort(
-            np.append(noise * rng.normal(size=36), rng.choice([4, 6, 9], 4))
-        )
-        A, truth = (V * spectrum) @ V.T, spectrum[-k:].sum()
+        spectrum = np.append(noise * rng.normal(size=36), rng.choice([4, 6, 9], 4))
+        spectrum.sort()
+        A = (V * spectrum) @ V.T
+        gap = 10 ** rng.uniform(-6, 0)
+        value = spectrum[-k:].sum() - gap
         guess = V[:, -8:] + error * rng.normal(size=(40, 8))
-        bound = confirmed_sum(A, *ritz_pairs(A, np.linalg.qr(guess)[0], 8), k)
-        assert bound >= truth - 1e-12
-        assert error > 1e-4 or bound < truth + 1e-3
+        proved = try_bound(A, k, guess, value, target=10).proved - value
+        assert gap - 1e-12 <= proved <= 1.1 * gap + 1e-11
 
 
-def test_a_false_gap_among_the_least_values_does_not_spoil_the_bound():
-    A = np.diag([3, 1, 3.5, 3.9, 4.8, 5, 5])  # the 3 is missed, in the widest gap
-    bound = confirmed_sum(A, A.diagonal()[1:], np.eye(7)[:, 1:], 1)
-    assert bound == pytest.approx(5)
+@pytest.mark.parametrize("missed", [3, 4.999, 5, 5.001, 9])
+def test_a_missed_eigenvalue_matters_only_if_it_is_among_the_top(missed):
+    A = np.diag([missed, 1, 5, 5, 8])
+    assert is_below(A, np.array([5.0, 8]), np.eye(5)[:, 3:], 1e-4) == (missed <= 5)
 
 
 @pytest.mark.parametrize(("p", "rank", "k"), [(5, 5, 2), (6, 3, 3), (200, 7, 3)])
@@ -245,19 +245,14 @@ def test_a_low_rank_point_is_restored_after_losing_a_variable(rng, p, rank, k):
     assert_allclose(H, project_fantope(cut, k), atol=1e-7)
 
 
-def test_a_missed_eigenvector_confirms_nothing():
-    A = np.diag([0.0, 1, 5, 5.001])
-    assert confirmed_sum(A, A.diagonal()[:3], np.eye(4, 3), 1) == np.inf
-
-
 @pytest.mark.parametrize("error", [0, 1e-3, 1])
 @pytest.mark.parametrize("missed", [0, 1])
 def test_a_bound_is_true_and_found_if_it_exists_whatever_the_guess(rng, error, missed):
     V = np.linalg.qr(rng.normal(size=(90, 90)))[0]
     S = (V * np.append(rng.normal(size=87), [7, 8, 9])) @ V.T
     guess = V[:, 84 - missed : 90 - missed] + error * rng.normal(size=(90, 6))
-    assert 17 - 1e-12 <= try_bound(S, 2, guess, enough=17.01).proved <= 17.01
-    assert try_bound(S, 2, guess, enough=16.99).proved >= 17 - 1e-12
+    assert 17 - 1e-12 <= try_bound(S, 2, guess, 16, 1.01).proved <= 17.01
+    assert try_bound(S, 2, guess, 16, 0.99).proved >= 17 - 1e-12
 
 
 @pytest.mark.parametrize("rank", [0, 2, 4])

@@ -1,5 +1,6 @@
 """Reading an answer from the solver's state, and judging whether it has settled."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -70,7 +71,8 @@ def narrowed(progress: Progress, answer: Answer) -> Progress:
     rows = order[active[order].searchsorted(support)]
     L = submatrix(state.L, rows)
     W = submatrix(state.W, rows)
-    return Progress(support, Iterate(answer.block, L, W, state.tau), progress.W)
+    state = Iterate(answer.block, L, W, state.tau)
+    return replace(progress, active=support, state=state)
 
 
 def pinned(problem: Problem, answer: Answer, giants: Indices) -> Answer:

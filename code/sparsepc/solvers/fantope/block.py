@@ -32,8 +32,8 @@ def solve_block(
     for solver in SOLVERS:
         for offer, vectors in solver(problem, state, top, target, counter):
             state = offer
-            enough = objective(S, state.H, rho) + target
-            top = try_bound(S - state.W, k, vectors, enough)
-            if top.proved <= enough:
+            value = objective(S, state.H, rho)
+            top = try_bound(S - state.W, k, vectors, value, target)
+            if top.proved <= value + target:
                 return state, top
     return state, exact_bound(S - state.W, k, len(top.values))

@@ -10,9 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
-from ...core.linalg import COARSE, Array, eigenpairs, eigenvalues, orthonormal, times
+from ...core.linalg import Array, eigenpairs, orthonormal
 from .admm import Iterate
+from .problem import NOISE
 from .ritz import ritz_pairs
+
+MARGIN = 0.1  # a proved gap may exceed the true one by this share
 
 Candidates = Iterator[tuple[Iterate, Array]]  # states, with their top vectors
 
@@ -42,40 +45,29 @@ def exact_bound(A: Array, k: int, count: int) -> Bound:
     return Bound(float(values[-k:].sum()), values, vectors)
 
 
-def try_bound(A: Array, k: int, V: Array, enough: float, depth: int = 1) -> Bound:
-    """Seek a bound of at most `enough`, by the cheapest means that can decide."""
+def try_bound(
+    A: Array, k: int, V: Array, value: float, target: float, depth: int = 1
+) -> Bound:
+    """Seek a bound within `target` of `value`, by the cheapest means that decides."""
     values, vectors = ritz_pairs(A, orthonormal(V), V.shape[1], depth)
-    if values[-k:].sum() > enough:  # Ritz values understate, so there is no hope
+    estimate = float(values[-k:].sum())
+    gap = estimate - value
+    if gap > target:  # Ritz values understate, so there is no hope
         return Bound(np.inf, values, vectors)
-    if len(values) > k:
-        proved = confirmed_sum(A, values, vectors, k)
-        if proved <= enough:
-            return Bound(proved, values, vectors)
+    round_off = NOISE * float(np.linalg.norm(A))
+    margin = min(MARGIN * max(gap, 0) + round_off, (target - gap) / 2)
+    if is_below(A, values[-k:], vectors[:, -k:], margin / k):
+        return Bound(estimate + margin, values, vectors)
     return exact_bound(A, k, len(values))
 
 
-def confirmed_sum(A: Array, values: Array, vectors: Array, k: int) -> float:
-    """Bound the sum of A's top k eigenvalues from above, or else return infinity.
+def is_below(A: Array, values: Array, V: Array, margin: float) -> bool:
+    """Say whether A lies below the matrix with these ascending pairs, plus margin I.
 
-    The bound comes from more than k Ritz pairs, in ascending order, and a proof that
-    they have missed nothing larger.
+    In every other direction, that matrix has the least of the values.
     """
-    lower = values[: len(values) - k + 1]
-    # The least values are the least accurate, so a gap among them may not be real.
-    is_high = lower[1:] >= (lower[0] + 2 * lower[-1]) / 3
-    cut = int((np.diff(lower) * is_high).argmax()) + 1
-    level = values[cut - 1 : cut + 1].mean()  # the middle of the widest high gap
-    values = values[cut:]
-    V = vectors[:, cut:]
-    margin = values[-k] - level
-    if margin <= COARSE * np.linalg.norm(A):  # round-off could decide the test
-        return np.inf
-    rest = (V * (2 * (values - level))) @ V.T
-    rest -= A
-    rest.flat[:: len(A) + 1] += level
-    _, indefinite = lapack.dpotrf(rest.T, lower=True, clean=False, overwrite_a=True)
-    if indefinite:
-        return np.inf
-    R = times(A, V) - V * values
-    raised = np.diag(values) + R.T @ R / margin
-    return float(eigenvalues(raised)[-k:].sum())
+    room = (V * (values - values[0])) @ V.T
+    room -= A
+    room.flat[:: len(A) + 1] += values[0] + margin
+    _, indefinite = lapack.dpotrf(room.T, lower=True, clean=False, overwrite_a=True)
+    return not indefinite

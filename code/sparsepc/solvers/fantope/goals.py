@@ -4,13 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.linalg import COARSE, EPS
+from ...core.linalg import COARSE
 from ...core.messages import warn_unconverged
-from .problem import Problem, StepCounter
+from .problem import NOISE, Problem, StepCounter
 
 TOL = 1e-8
 FIRST_TOL = 1e-2  # under "auto"; a dense problem can then settle in single precision
-NOISE = 200 * EPS  # a generous bound on the error in an eigenvalue, over the norm of S
 
 
 class Goals(NamedTuple):

@@ -9,7 +9,7 @@ from .problem import Problem
 
 SUSPECT = 0.8  # the share of its row's reach past which a variable starts in the set
 NEAR = 0.05  # eigenvalues within this share of the k-th could be lifted past it
-FIT_STEPS = 40  # the most spent on the outside rows in one round
+FIT_STEPS = 3, 10, 30  # after each such run, the rows that fit are left alone
 BLAME = 0.98  # newcomers are the fewest that hold this share of the excess
 
 
@@ -32,7 +32,7 @@ def fit_outside(
     """Move the outside rows of W, so that they barely lift the set's top eigenvalues.
 
     Each row of S - W should be orthogonal to the top eigenvectors V. That is least
-    squares within a box, solved by gradient steps with Nesterov's weights.
+    squares within a box, and most rows need only a few steps.
     """
     S, k, rho = problem
     _, values, V = inner
@@ -41,19 +41,28 @@ def fit_outside(
     if values[0] >= lowest:  # then others may be as near
         values, V = eigenpairs(submatrix(S - W, active), len(active))
     V = V[:, values >= lowest]
-    band = W[active]
-    aim = V.T @ S[active]
-    push = np.zeros_like(aim)
-    for step in range(FIT_STEPS):
-        miss = aim - V.T @ band
-        miss[:, active] = 0
-        if np.vdot(miss, miss) <= allowed * size:  # a miss e lifts by about e^2 / size
+    band = W.take(active, axis=1)
+    aim = S[active].T @ V
+    unfit = np.delete(np.arange(len(S)), active)
+    share = allowed * size / len(S)  # a miss e lifts an eigenvalue by about e^2 / size
+    for count in FIT_STEPS:
+        miss = aim[unfit] - band[unfit] @ V
+        unfit = unfit[(miss * miss).sum(axis=1) > share]
+        if not len(unfit):
             break
-        push = miss + step / (step + 3) * push
-        band += V @ push
-        band.clip(-rho, rho, out=band)
-    W[active] = band
-    W[:, active] = band.T
+        band[unfit] = _fitted(band[unfit], V, aim[unfit], rho, count)
+    W[:, active] = band
+    W[active] = band.T
+
+
+def _fitted(rows: Array, V: Array, aim: Array, rho: float, count: int) -> Array:
+    """Bring `rows @ V` towards `aim`, by gradient steps with Nesterov's weights."""
+    push = np.zeros_like(aim)
+    for step in range(count):
+        push = aim - rows @ V + step / (step + 3) * push
+        rows += push @ V.T
+        rows.clip(-rho, rho, out=rows)
+    return rows
 
 
 def newcomers(outer: Bound, level: float, active: Indices) -> Indices:

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from math import inf
 from typing import NamedTuple
 
-from ...core.linalg import Array
+from ...core.linalg import EPS, Array
 from ...core.parallel import Report
 
+NOISE = 200 * EPS  # a generous bound on the error in an eigenvalue, over the norm of S
 ROUND_OFF = 1e-9  # a leverage below this counts as zero
 ROUGH_TOL = 1e-3  # the gap, over rho k, at which a solve has its rough shape
 STRIDE = 10  # the steps after which a block solver takes stock

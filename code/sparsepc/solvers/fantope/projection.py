@@ -4,7 +4,8 @@ import numpy as np
 
 from ...algorithms.fantope import cap_eigenvalues
 from ...core.linalg import Array, eigenpairs
-from .ritz import SPARE_VECTORS, random_block, ritz_pairs
+from .problem import LARGE, STRIDE
+from .ritz import SPARE_VECTORS, power_pairs, random_block, ritz_pairs
 
 REFRESH = 100  # the steps between exact eigensolves, which find what tracking missed
 
@@ -46,21 +47,34 @@ class TrackingProjector:
         self.k = k
         self.vectors = vectors
         self.calls = 0
+        self.shift: float | None = None  # about the least eigenvalue, if lately seen
         # Past rank k, the top eigenvectors of S - W are a poor guess at those of H.
         self.afresh = vectors.shape[1] > k + SPARE_VECTORS
 
     def __call__(self, A: Array) -> Array:
-        count = min(self.vectors.shape[1] + SPARE_VECTORS, len(A))
         self.calls += 1
-        if self.afresh or self.calls % REFRESH == 0:
-            values, vectors = eigenpairs(A, count)
-        else:
-            values, vectors = ritz_pairs(A, self.vectors, count)
+        values, vectors = self._pairs(A)
         weights = capped(values, self.k)
         rank = int(np.count_nonzero(weights))
         # Each rank beyond k is a tie in S - W, and one tie has others near it.
         spare = max(SPARE_VECTORS, rank - self.k)
         self.vectors = vectors[:, -rank - spare :]
         self.afresh = False
-        top = vectors[:, -rank:].astype(A.dtype, copy=False)
-        return (top * weights[-rank:].astype(A.dtype, copy=False)) @ top.T
+        root = vectors[:, -rank:] * np.sqrt(weights[-rank:])
+        root = root.astype(A.dtype, copy=False)
+        return root @ root.T
+
+    def _pairs(self, A: Array) -> tuple[Array, Array]:
+        """Move the vectors by the cheapest step that is due."""
+        width = self.vectors.shape[1]
+        count = min(width + SPARE_VECTORS, len(A))
+        if self.afresh or self.calls % REFRESH == 0:
+            self.shift = None
+            return eigenpairs(A, count)
+        if len(A) < LARGE:
+            return ritz_pairs(A, self.vectors, count)
+        if self.shift is None or self.calls % STRIDE == 1:  # tau may have changed
+            values, vectors = ritz_pairs(A, self.vectors, 2 * width)
+            self.shift = values[0]
+            return values[-count:], vectors[:, -count:]
+        return power_pairs(A, self.vectors, self.shift)

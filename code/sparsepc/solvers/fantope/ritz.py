@@ -28,3 +28,14 @@ def ritz_pairs(A: Array, V: Array, count: int, depth: int = 1) -> tuple[Array, A
     within = Q.T.dot(np.concatenate(images, axis=1))
     values, mixtures = eigenpairs(within, min(count, len(within)))
     return values, Q.dot(mixtures)
+
+
+def power_pairs(A: Array, V: Array, shift: float) -> tuple[Array, Array]:
+    """Return A's best pairs in the span of V, with a power step on A - shift I.
+
+    That takes one product, where `ritz_pairs` takes two and a QR of twice the width.
+    """
+    image = times(A, V.astype(A.dtype, copy=False))
+    values, mixtures = eigenpairs(V.T @ image, V.shape[1])
+    largest_first = (image - shift * V) @ mixtures[:, ::-1]
+    return values, np.asfortranarray(orthonormal(largest_first)[:, ::-1])

@@ -38,7 +38,8 @@ def solve_growing(
     W = absorbing_dual(S, rho) if warm is None else warm.W
     state = None if warm is None else warm.state
     active, probes = _first_set(problem, warm, W, target)
-    goal = ROUGH_TOL * rho * k
+    # A set that has been certified before needs no rough rounds.
+    goal = target if warm and warm.bound < np.inf else ROUGH_TOL * rho * k
     least_gap = np.inf
     while len(active) <= MOST * p:
         # 1. Solve on the set.
@@ -50,11 +51,12 @@ def solve_growing(
         # 2. Extend the dual to the other variables, and try to certify them all.
         W[np.ix_(active, active)] = state.W
         fit_outside(problem, W, active, inner, goal / TIGHTEN)
-        enough = objective(block.S, state.H, rho) + target
-        outer = try_bound(S - W, k, _seeds(inner, active, probes), enough, DEPTH)
-        if outer.proved <= enough:
+        value = objective(block.S, state.H, rho)
+        seeds = _seeds(inner, active, probes)
+        outer = try_bound(S - W, k, seeds, value, target, DEPTH)
+        if outer.proved <= value + target:
             return Progress(active, state, W, outer.proved)
-        gap = outer.values[-k:].sum() - enough
+        gap = outer.values[-k:].sum() - value
         if gap < least_gap:
             least_gap = gap
             best = Progress(active, state, W.copy())
