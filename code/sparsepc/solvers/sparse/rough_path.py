@@ -39,7 +39,8 @@ def rough_path(X: Operator, sizes: Sequence[int], k: int) -> Array:
         if rest.is_spent:
             break  # the rows stay zero, and score nothing
         starts = ranking.scores(rest, SEARCHED, rng)
-        supports = (K for s in RACED for K in race(rest, starts, min(s, p)))
+        products = starts @ rest
+        supports = (K for s in RACED for K in race(rest, products, min(s, p)))
         peaks = (best_on(rest, support) for support in supports)
         raced = [peak.columns @ peak.weights for peak in peaks]
         # What one count has used up may be open to another, so old starts stay.

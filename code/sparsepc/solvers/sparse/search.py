@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.linalg import norm
 
-from ...core.linalg import Array, Indices, cutoff, eigenpairs
+from ...core.linalg import Array, Indices, cutoff, eigenpairs, unit_rows
 from ...core.operator import Operator, as_operator
 from ...core.ties import IMPROVEMENT, first_best, largest, magnitudes
 from ..power.krylov import krylov_starts
@@ -33,18 +33,18 @@ class Peak(NamedTuple):
         return v
 
 
-def race(X: Operator, scores: Array, s: int) -> list[Indices]:
-    """Advance all starts as one block, keeping the best third at each step."""
+def race(X: Operator, G: Array, s: int) -> list[Indices]:
+    """Advance the starts as one block from G = U'X, keeping the best third a step."""
     while True:
-        sizes = np.abs(scores @ X)
+        sizes = np.abs(G)
         chosen = sizes >= cutoff(sizes, s) * (1 - 1e-11)
         # Steps within a support touch few columns, so they are almost free.
         active = np.flatnonzero(chosen.any(axis=0))
         columns = X.among(active)
         mask = chosen[:, active]
-        for _ in range(3):
-            V = mask * (scores @ columns)
-            scores = (V / norm(V, axis=1, keepdims=True)) @ columns.T
+        scores = unit_rows(mask * G[:, active]) @ columns.T
+        for _ in range(2):
+            scores = unit_rows(mask * (scores @ columns)) @ columns.T
         values = norm(scores, axis=1)
         distinct: dict[bytes, int] = {}
         for start in np.argsort(-magnitudes(values), kind="stable"):
@@ -52,7 +52,7 @@ def race(X: Operator, scores: Array, s: int) -> list[Indices]:
         leaders = list(distinct.values())[: max(FINALISTS, len(scores) // 3)]
         if len(leaders) <= FINALISTS:
             return [active[largest(sizes[start, active], s)] for start in leaders]
-        scores = scores[leaders] / values[leaders, None]
+        G = (scores[leaders] / values[leaders, None]) @ X
 
 
 def best_on(X: Any, support: Indices) -> Peak:
@@ -133,5 +133,5 @@ def _best_swap(X: Operator, peak: Peak, g: Array) -> Indices:
 
 def best_start(X: Operator, scores: Array, s: int) -> Array:
     """Return the best s-sparse vector that the search reaches from these scores."""
-    peaks = (climb(X, support) for support in race(X, scores, s))
+    peaks = (climb(X, support) for support in race(X, scores @ X, s))
     return first_best(peaks, lambda peak: peak.value).loading(X.shape[1])
