@@ -5,13 +5,25 @@ from unittest import mock
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.optimize import lsq_linear
 
 from sparsepc import ConvergenceWarning, fantope_admm
-from sparsepc.algorithms.fantope import objective
-from sparsepc.solvers.fantope import accelerated, block, single, solve, working_set
+from sparsepc.algorithms.fantope import objective, project_fantope
+from sparsepc.solvers.fantope import (
+    accelerated,
+    block,
+    outside,
+    projection,
+    single,
+    solve,
+    working_set,
+)
 from sparsepc.solvers.fantope.admm import take_steps
 from sparsepc.solvers.fantope.anderson import Anderson
-from sparsepc.studies.audit import hard_problem, independent_gap
+from sparsepc.solvers.fantope.certificate import absorbing_dual, exact_bound
+from sparsepc.solvers.fantope.problem import Problem
+from sparsepc.solvers.fantope.ritz import power_pairs
+from sparsepc.studies.audit import hard_problem, independent_gap, random_problem
 
 K = 2
 
@@ -150,3 +162,53 @@ def test_the_objective_does_not_depend_on_where_h_lies_in_memory(rng):
         moved[:] = H
         values.add(objective(S, moved, 1.0))
     assert len(values) == 1
+
+
+def test_power_steps_lead_to_the_answer_of_ritz_steps(rng, monkeypatch):
+    S, k, rho = dense_problem(rng)
+    with mock.patch.object(projection, "power_pairs", wraps=power_pairs) as spy:
+        quick = fantope_admm(S, k, rho, tol=1e-6)
+    assert spy.call_count > quick.n_iter / 2
+    assert independent_gap(S, quick) <= 1e-6 * rho * k
+    monkeypatch.setattr(projection.TrackingProjector, "next_stride", lambda *_: None)
+    careful = fantope_admm(S, k, rho, tol=1e-6)
+    assert np.linalg.norm(quick.projection - careful.projection) < 1e-4
+    assert quick.n_iter < 2 * careful.n_iter
+
+
+@pytest.mark.parametrize("seed", [3, 13])
+def test_eigenvalues_that_crowd_the_top_do_not_stall_a_rough_solve(seed):
+    # These two stall if power steps follow the vectors from the start.
+    S, k, rho = random_problem(np.random.default_rng([5, seed]), "correlation", 230)
+    assert fantope_admm(S, k, rho, tol=1e-3, max_iter=2000).converged
+
+
+@pytest.mark.parametrize("width", [4, 15])
+def test_a_large_negative_eigenvalue_does_not_capture_the_power_steps(rng, width):
+    Q = np.linalg.qr(rng.normal(size=(40, 40)))[0]
+    A = (Q * np.r_[-50, rng.uniform(-1, 1, 37), 20, 21]) @ Q.T
+    start = np.linalg.qr(Q[:, -width:] + 0.01 * rng.normal(size=(40, width)))[0]
+    project = projection.TrackingProjector(2, start)
+    for _ in range(9):
+        project.next_stride(is_calm=True)
+        H = [project(A) for _ in range(10)][-1]
+    assert_allclose(H, project_fantope(A, 2), atol=1e-6)
+
+
+def test_outside_rows_tend_to_the_best_fit_in_the_box(rng, monkeypatch):
+    monkeypatch.setattr(outside, "FIT_STEPS", (3, 10, 1000))
+    S, k, rho = clear_gap_problem(rng, 200)
+    active = np.arange(12)
+    W = absorbing_dual(S, rho)
+    inner = exact_bound((S - W)[:12, :12], k, 5)
+    V = inner.vectors[:, -k:]
+    before = W.copy()
+    assert np.linalg.norm((S - W)[12:, :12] @ V) > 0.1
+    outside.fit_outside(Problem(S, k, rho), W, active, inner, allowed=1e-10)
+    misses = np.linalg.norm((S - W)[12:, :12] @ V, axis=1)
+    for row, miss in zip(S[12:, :12], misses, strict=True):
+        least = lsq_linear(V.T, row @ V, (-rho, rho), method="bvls").fun
+        assert miss <= np.linalg.norm(least) + 1e-4
+    assert np.array_equal(W, W.T) and np.abs(W).max() <= rho
+    assert np.array_equal(W[:12, :12], before[:12, :12])
+    assert np.array_equal(W[12:, 12:], before[12:, 12:])

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..core.linalg import EPS, Array
 from ..solvers.fantope.answer import FIRM
+from ..solvers.fantope.certificate import MARGIN
 from ..solvers.fantope.goals import TOL
 from ..solvers.fantope.result import FantopeResult
 from ..solvers.fantope.solve import WARM_RANGE, fantope_admm
@@ -88,7 +89,7 @@ def certify(rng: np.random.Generator, kind: str, large_share: float) -> Rows:
     }
     row["_objective"] = fit.objective / rho
     row["honest"] = int(gap <= fit.gap / (rho * k) + 1e-10)
-    row["equal"] = int(abs(gap - fit.gap / (rho * k)) <= 1e-10)
+    row["close"] = int(fit.gap / (rho * k) <= (1 + MARGIN) * gap + 1e-10)
     if size != "large":
         tight = fantope_admm(S, k, rho, tol=1e-11, max_iter=20_000)
         for name, other in {

@@ -1,10 +1,11 @@
 """The block solver for any problem: ADMM, with its step adjusted and extrapolated."""
 
 from ...algorithms.fantope import objective
+from ...core.linalg import Array
 from .admm import Iterate, take_steps
 from .anderson import Anderson
 from .certificate import Bound, Candidates, slackness
-from .problem import ROUGH_TOL, STRIDE, Problem, StepCounter
+from .problem import LARGE, ROUGH_TOL, STRIDE, Problem, StepCounter
 from .projection import TrackingProjector
 from .ritz import ritz_pairs
 from .step_size import balanced_step, leaning, natural_step
@@ -30,6 +31,7 @@ def accelerated_admm(
         values, _ = ritz_pairs(S - state.W, project.vectors, k)
         gap = float(values.sum()) - objective(S, state.H, rho)
         counter.spend(stride, problem, gap)
+        project.next_stride(len(S) >= LARGE and gap <= ROUGH_TOL * rho * k)
         if gap <= target or not counter.left:
             yield state, project.vectors
             project.afresh = True  # the offer failed, so an eigenvector was missed
@@ -45,8 +47,12 @@ def accelerated_admm(
         else:
             M = state.L + state.W / tau
             extrapolate.forget()
-        U = M.clip(-rho / tau, rho / tau)
-        state = Iterate(state.H, M - U, tau * U, tau)
+        state = _thresholded(state.H, M, rho, tau)
+
+
+def _thresholded(H: Array, M: Array, rho: float, tau: float) -> Iterate:
+    U = M.clip(-rho / tau, rho / tau)
+    return Iterate(H, M - U, tau * U, tau)
 
 
 def _reviewed_step(

@@ -4,10 +4,10 @@ import numpy as np
 
 from ...algorithms.fantope import cap_eigenvalues
 from ...core.linalg import Array, eigenpairs
-from .problem import LARGE, STRIDE
 from .ritz import SPARE_VECTORS, power_pairs, random_block, ritz_pairs
 
 REFRESH = 100  # the steps between exact eigensolves, which find what tracking missed
+CROWD = 10  # the fewest spare vectors for power steps, which find newcomers slowly
 
 
 def capped(values: Array, k: int) -> Array:
@@ -47,7 +47,8 @@ class TrackingProjector:
         self.k = k
         self.vectors = vectors
         self.calls = 0
-        self.shift: float | None = None  # about the least eigenvalue, if lately seen
+        self.is_calm = False
+        self.shift: float | None = None  # the least eigenvalue seen in this stride
         # Past rank k, the top eigenvectors of S - W are a poor guess at those of H.
         self.afresh = vectors.shape[1] > k + SPARE_VECTORS
 
@@ -57,24 +58,29 @@ class TrackingProjector:
         weights = capped(values, self.k)
         rank = int(np.count_nonzero(weights))
         # Each rank beyond k is a tie in S - W, and one tie has others near it.
-        spare = max(SPARE_VECTORS, rank - self.k)
+        fewest = CROWD if self.is_calm else SPARE_VECTORS
+        spare = max(fewest, rank - self.k)
         self.vectors = vectors[:, -rank - spare :]
         self.afresh = False
         root = vectors[:, -rank:] * np.sqrt(weights[-rank:])
         root = root.astype(A.dtype, copy=False)
         return root @ root.T
 
+    def next_stride(self, is_calm: bool) -> None:
+        """Say whether the matrix now moves slowly enough for power steps to keep up."""
+        self.is_calm = is_calm
+        self.shift = None  # a new tau would change it
+
     def _pairs(self, A: Array) -> tuple[Array, Array]:
-        """Move the vectors by the cheapest step that is due."""
+        """Move the vectors by the cheapest step that will do."""
         width = self.vectors.shape[1]
         count = min(width + SPARE_VECTORS, len(A))
         if self.afresh or self.calls % REFRESH == 0:
-            self.shift = None
             return eigenpairs(A, count)
-        if len(A) < LARGE:
+        if not self.is_calm:
             return ritz_pairs(A, self.vectors, count)
-        if self.shift is None or self.calls % STRIDE == 1:  # tau may have changed
-            values, vectors = ritz_pairs(A, self.vectors, 2 * width)
+        if self.shift is None:
+            values, vectors = ritz_pairs(A, self.vectors, len(A))
             self.shift = values[0]
             return values[-count:], vectors[:, -count:]
         return power_pairs(A, self.vectors, self.shift)
