@@ -15,7 +15,7 @@ from .admm import Iterate
 from .problem import NOISE
 from .ritz import ritz_pairs
 
-MARGIN = 0.1  # a proved gap may exceed the true one by this share
+MARGIN = 0.1  # a bound may exceed the top eigenvalues' sum by this share of the gap
 
 Candidates = Iterator[tuple[Iterate, Array]]  # states, with their top vectors
 

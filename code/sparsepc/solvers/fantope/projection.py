@@ -7,7 +7,7 @@ from ...core.linalg import Array, eigenpairs
 from .ritz import SPARE_VECTORS, power_pairs, random_block, ritz_pairs
 
 REFRESH = 100  # the steps between exact eigensolves, which find what tracking missed
-CROWD = 10  # the fewest spare vectors for power steps, which find newcomers slowly
+CROWD = 10  # the spare vectors wanted for power steps, which find newcomers slowly
 
 
 def capped(values: Array, k: int) -> Array:
