@@ -111,12 +111,13 @@ def test_resuming_an_answer_of_high_rank_keeps_its_progress(rng):
 
 
 @pytest.mark.filterwarnings("ignore::sparsepc.ConvergenceWarning")
-def test_an_unfinished_working_set_meets_the_tolerance_of_a_quicker_solve():
+@pytest.mark.parametrize("rho", [0.5, 0.51])
+def test_an_unfinished_working_set_meets_the_tolerance_of_a_quicker_solve(rho):
     S = gene_correlations(1000)
-    loose = fantope_admm(S, 5, 0.5, tol=1e-3)
-    unfinished = fantope_admm(S, 5, 0.5, max_iter=2 * loose.n_iter)
+    loose = fantope_admm(S, 5, rho, tol=1e-3)
+    unfinished = fantope_admm(S, 5, rho, max_iter=2 * loose.n_iter)
     assert not unfinished.converged
-    assert independent_gap(S, unfinished) < 1e-3 * 5 * 0.5
+    assert independent_gap(S, unfinished) < 1e-3 * 5 * rho
 
 
 def test_units_change_nothing(rng):

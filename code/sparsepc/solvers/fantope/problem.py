@@ -1,5 +1,7 @@
 """What every part of the solver is given: the problem, and the steps it may take."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from math import inf
 from typing import NamedTuple
@@ -40,6 +42,14 @@ class StepCounter:
     @property
     def left(self) -> int:
         return self.limit - self.steps
+
+    @contextmanager
+    def at_most(self, steps: int) -> Iterator[None]:
+        """Allow one stage no more than this many of the steps that are left."""
+        limit = self.limit
+        self.limit = min(limit, self.steps + steps)
+        yield
+        self.limit = limit
 
     def spend(self, steps: int, problem: Problem, gap: float) -> None:
         self.steps += steps

@@ -1,6 +1,5 @@
 """The block solver for a large block's first digits: ADMM in single precision."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -34,10 +33,8 @@ def single_admm(
     L: Any = state.L.astype(np.float32)
     Z: Any = (state.W / rho).astype(np.float32)
     start = Iterate(state.H, L, Z, float(state.tau / rho))
-    share = replace(counter, limit=min(counter.limit, counter.steps + PATIENCE))
-    rough, vectors = next(accelerated_admm(scaled, start, top, goal / rho, share))
-    counter.steps = share.steps
-    counter.work = share.work
+    with counter.at_most(PATIENCE):
+        rough, vectors = next(accelerated_admm(scaled, start, top, goal / rho, counter))
     yield _in_double(rough, k, vectors.shape[1], rho), vectors
 
 

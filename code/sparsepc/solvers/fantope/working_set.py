@@ -10,7 +10,7 @@ from .admm import Iterate
 from .block import solve_block
 from .certificate import Bound, absorbing_dual, exact_bound, try_bound
 from .outside import fit_outside, newcomers, suspects
-from .problem import INNER_SHARE, ROUGH_TOL, Problem, StepCounter
+from .problem import INNER_SHARE, ROUGH_TOL, STRIDE, Problem, StepCounter
 from .ritz import SPARE_VECTORS, random_block, ritz_pairs
 
 SMALLEST = 80  # with no more variables than this, all are active from the start
@@ -45,13 +45,13 @@ def solve_growing(
         # 1. Solve on the set.
         goal = max(goal, target)
         block = Problem(submatrix(S, active), k, rho)
-        start = _padded(state, W, active)
-        state, inner = solve_block(block, start, INNER_SHARE * goal, counter)
+        state, inner = _solve_round(block, _padded(state, W, active), goal, counter)
+        value = objective(block.S, state.H, rho)
+        goal = max(goal, inner.proved - value)  # if the round was cut short
 
         # 2. Extend the dual to the other variables, and try to certify them all.
         W[np.ix_(active, active)] = state.W
         fit_outside(problem, W, active, inner, goal / TIGHTEN)
-        value = objective(block.S, state.H, rho)
         seeds = _seeds(inner, active, probes)
         outer = try_bound(S - W, k, seeds, value, target, DEPTH)
         if outer.proved <= value + target:
@@ -71,6 +71,14 @@ def solve_growing(
             active = np.concatenate([active, newcomers(outer, level, active)])
         goal = max(excess, goal) / TIGHTEN
     return _solve_whole(problem, state, W, active, target, counter)
+
+
+def _solve_round(
+    block: Problem, start: Iterate | None, goal: float, counter: StepCounter
+) -> tuple[Iterate, Bound]:
+    """Keep half of the steps back, since the set may still lack a variable."""
+    with counter.at_most(max(counter.left // 2, STRIDE)):
+        return solve_block(block, start, INNER_SHARE * goal, counter)
 
 
 def _first_set(
