@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 
 from sparsepc import FantopePCA, MetaSparsePCA, StructureWarning, plots
 from sparsepc.datasets import factor_loadings, factor_rows
+from sparsepc.estimators import meta
 from sparsepc.studies.meta.generators import task_labels
 from sparsepc.studies.single.tables import personality
 
@@ -249,3 +250,20 @@ def test_scores_without_labels_are_flagged_if_tasks_have_their_own_scales(X):
     model = MetaSparsePCA(2, scale="task").fit(X, tasks=TASKS)
     with pytest.warns(UserWarning, match="divided by one scale"):
         model.transform(X)
+
+
+def test_a_report_leaves_out_the_variables_that_its_fit_doubts(rng, monkeypatch):
+    X = rng.normal(size=(120, 6)) + rng.normal(size=(120, 1))
+    tasks = np.arange(120) % 3
+    model = MetaSparsePCA(1, 0.01)
+    without = model.task_report(X[:, :4], tasks)
+    assert not np.allclose(model.task_report(X, tasks).score, without.score)
+
+    def doubting(*arguments):
+        fitted = fit_sample(*arguments)
+        fitted.doubtful_ = [4, 5]
+        return fitted
+
+    fit_sample = meta.fit_sample
+    monkeypatch.setattr(meta, "fit_sample", doubting)
+    np.testing.assert_allclose(model.task_report(X, tasks).score, without.score)

@@ -512,7 +512,8 @@ class MetaSparsePCA(FantopeModel):
         """Say whether the tasks agree, by scoring each on the others' components.
 
         A copy of this model, which need not be fitted, chooses the variables. At most
-        its 100 heaviest are used, or the columns of most variance if it chose only k.
+        its 100 heaviest are used, less any that are `doubtful_`, or the columns of most
+        variance if that leaves only k.
         A task's score is the share of its variance in them that the other tasks' first
         k principal components capture. The range comes from dealing the rows out to
         the tasks at random. If the tasks are alike, about one data set in twenty has
@@ -541,6 +542,9 @@ class MetaSparsePCA(FantopeModel):
         """
         sample = counted_once(self._read_rows(X, tasks, groups))
         units = dealt_units(sample)
-        V = fit_sample(clone(self), X, sample).components_
+        model = fit_sample(clone(self), X, sample)
+        # Each column counts in full, so one left by the solver's path would matter.
+        is_firm = ~model.loadings_.index.isin(model.doubtful_)
+        leverages = (model.components_**2).sum(axis=0) * is_firm
         rng = np.random.default_rng(self.random_state)
-        return agreement(sample, units, (V**2).sum(axis=0), self.n_components, rng)
+        return agreement(sample, units, leverages, self.n_components, rng)
