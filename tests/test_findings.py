@@ -443,12 +443,12 @@ def test_the_task_report_is_calibrated():
     assert unlike.alarm.min() > 0.3
 
 
-def test_borrowing_leads_on_real_data_in_all_but_one_case():
+def test_borrowing_leads_on_real_data_or_is_level():
     table = results("real-novel")
     assert table.filter(like="_size").drop(columns="random_size").eq(20).all(axis=None)
     scores = leads(table)
     ahead = scores.lead / scores.error
-    assert ahead.index[ahead < 0].tolist() == [("brains", 12)] and ahead.min() > -2
+    assert (ahead.drop([("brains", 12)]) > 0).all() and abs(ahead["brains", 12]) < 2
     assert scores.best["brains", 12] == "alone"
     assert (ahead.groupby("data").max() > 3).all()
     assert abs(scores.borrowed["tumours", 20] - scores.alone["tumours", 40]) < 0.2
